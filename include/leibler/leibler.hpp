@@ -1,6 +1,7 @@
 #pragma once
 
 #include <leibler/bounds/elbo.hpp>
+#include <leibler/bounds/elbo_gradient.hpp>
 #include <leibler/distributions/bernoulli.hpp>
 #include <leibler/distributions/beta.hpp>
 #include <leibler/distributions/beta_binomial.hpp>
@@ -45,7 +46,15 @@
 #include <leibler/divergence/estimate_kl.hpp>
 #include <leibler/divergence/kl.hpp>
 #include <leibler/divergence/kl_result.hpp>
+#include <leibler/inference/fit.hpp>
+#include <leibler/inference/fitted_normal.hpp>
+#include <leibler/inference/options.hpp>
+#include <leibler/inference/posterior.hpp>
+#include <leibler/inference/progress_bar.hpp>
+#include <leibler/model/functions.hpp>
 #include <leibler/model/joint.hpp>
+#include <leibler/model/model.hpp>
+#include <leibler/model/parameters.hpp>
 #include <leibler/random/rng.hpp>
 #include <leibler/transforms/cholesky_correlation.hpp>
 #include <leibler/transforms/compose.hpp>

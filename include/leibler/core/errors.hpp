@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <array>
 #include <charconv>
 #include <cstdio>
@@ -72,6 +73,21 @@ template <class Error, class... Parts>
     std::fputs(message(parts..., "\n").c_str(), stderr);
     std::abort();
 #endif
+}
+
+/// Runs `work`, and gives the message of the `std::domain_error` that it throws, if it does.
+template <class Work>
+std::optional<std::string> domain_failure(const Work& work) {
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+    try {
+        work();
+    } catch (const std::domain_error& error) {
+        return error.what();
+    }
+#else
+    work();
+#endif
+    return std::nullopt;
 }
 
 }  // namespace leibler::detail

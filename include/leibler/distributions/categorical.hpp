@@ -191,6 +191,16 @@ private:
         return -detail::infinity<S>;
     }
 
+        /// A class that differs from lane to lane.
+    template <detail::Taped X>
+    Work log_mass(const X& x, detail::Dimensions /*dimensions*/, Index /*at*/) const {
+        Work mass = -detail::infinity<S>;
+        for (Index k = 0; k < classes(); ++k) {
+            mass = detail::select(Work(x) == k, log_probabilities_[k], mass);
+        }
+        return mass;
+    }
+
     template <class F>
     S expect(const F& f) const {
         return S(detail::sum_elements<Work>(

@@ -73,6 +73,7 @@ public:
     template <NumberArray X>
     auto log_density(const X& x) const {
         using namespace detail;
+        using detail::select;
         using W = working_t<real_t<S, X>>;
         const Points<X> points("Dirichlet", x, dimension());
         const Eigen::Array<W, Dim, 1> shapes = alpha_.template cast<W>();

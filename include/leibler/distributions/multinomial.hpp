@@ -40,6 +40,7 @@ public:
     template <NumberArray X>
     auto log_density(const X& x) const {
         using namespace detail;
+        using detail::select;
         const Points<X> points("Multinomial", x, dimension());
         const auto totals =
             sum_over_coordinates<Work>(points, []<class T>(const auto&, const T& k) {
@@ -55,7 +56,7 @@ public:
             };
             // A class that takes every draw cancels the leading term exactly.
             return -sparse_deviance(k, T(n_ * chance), minus_product(k, T(n_), chance), log_ratio) -
-                   (log_factorial_rest(k) - whole * (k / max(n_, 1.0)));
+                   (log_factorial_rest(k) - whole * (k / std::max(n_, 1.0)));
         });
         for (Index j = 0; j < results.size(); ++j) {
             if (!(totals[j] == n_)) [[unlikely]] {
@@ -96,7 +97,7 @@ public:
             sum += mean_under("entropy", density_of(Binomial{n_, chance}),
                               [&](const Nodes& k, const Nodes&) { return map_nodes(k, term); });
         }
-        return S(max(0.0, sum));
+        return S(detail::max(0.0, sum));
     }
 
     Vector mean() const { return (trial_.probabilities() * Wide(n_)).template cast<S>(); }

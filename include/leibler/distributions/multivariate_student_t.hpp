@@ -34,6 +34,7 @@ public:
     S df() const { return S(df_); }
     Vector loc() const { return ellipsoid_.centre.template cast<S>(); }
     Matrix scale_matrix() const { return ellipsoid_.scale.matrix().template cast<S>(); }
+    Matrix cholesky_factor() const { return ellipsoid_.scale.lower().template cast<S>(); }
     RealVectors support() const { return {dimension()}; }
 
     /// A number for a vector, and an array for a matrix with one point a column.
@@ -50,7 +51,7 @@ public:
                 return (log_peak - half_log_det) - power * log1p(T(distance / df));
             },
             [&](const W& log_distance, const W& half_log_det) {
-                return (log_peak - half_log_det) - power * softplus(W(log_distance - log(df)));
+                return (log_peak - half_log_det) - power * detail::softplus(W(log_distance - log(df)));
             });
     }
 

@@ -10,6 +10,7 @@ template <class T>
 struct ParetoLaw {
     static constexpr Signature<role::Positive, role::Positive> signature{"Pareto",
                                                                          {"scale", "shape"}};
+    static constexpr bool support_moves = true;
     Positive<T> scale;
     Positive<T> shape;
 

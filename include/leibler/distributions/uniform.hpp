@@ -17,6 +17,7 @@ struct SinhSeries {
 template <class T>
 struct UniformLaw {
     static constexpr Signature<role::Finite, role::Finite> signature{"Uniform", {"low", "high"}};
+    static constexpr bool support_moves = true;
     static constexpr const char* requirement = "low below high";
     static mask_t<T> admits(const T& low, const T& high) { return low < high; }
     T low;

@@ -84,7 +84,8 @@ template <class T>
 inline T log_add_exp(const T& a, const T& b) {
     const mask_t<T> first = b < a;
     const T larger = select(first, a, b);
-    return select(is_finite(larger), larger + log1p(T(exp(select(first, b, a) - larger))), larger);
+    return select(is_finite(larger), larger + log1p(T(exp(select(first, b, a) - larger))),
+                  select(is_nan(a), a, larger));
 }
 
 /// A log-sum-exp taken term by term, as the largest term and the others relative to it.

@@ -57,6 +57,7 @@ struct Mask {
     LEIBLER_INLINE bool operator[](int i) const { return ((flags >> i) & 1) != 0; }
     LEIBLER_INLINE friend bool any(Mask a) { return a.flags != 0; }
     LEIBLER_INLINE friend bool all(Mask a) { return a.flags == Flags(-1); }
+    LEIBLER_INLINE friend unsigned lane_bits(Mask a) { return a.flags; }
     LEIBLER_INLINE friend Pack<S> select(Mask mask, Pack<S> a, Pack<S> b) {
         if constexpr (is_float) {
             return Pack<S>(_mm512_mask_blend_ps(mask.flags, b.lanes, a.lanes));
@@ -86,6 +87,13 @@ struct Mask {
 #endif
     }
     LEIBLER_INLINE friend bool all(Mask a) { return !any(!a); }
+    LEIBLER_INLINE friend unsigned lane_bits(Mask a) requires(!is_float) {
+#if defined(LEIBLER_X86)
+        return unsigned(LEIBLER_X86(movemask_pd)(Vector(a.flags)));
+#else
+        return unsigned(a.flags[0] & 1) | unsigned(a.flags[1] & 2);
+#endif
+    }
     // SSE2 cannot test 64-bit flags, so ?: would go lane by lane.
     LEIBLER_INLINE friend Pack<S> select(Mask mask, Pack<S> a, Pack<S> b) {
         return Pack<S>(Vector((mask.flags & Flags(a.lanes)) | (~mask.flags & Flags(b.lanes))));

@@ -59,9 +59,10 @@ LEIBLER_INLINE T from_bits(bits_t<T> bits) {
 
 constexpr bool any(bool condition) { return condition; }
 constexpr bool all(bool condition) { return condition; }
+constexpr unsigned lane_bits(bool condition) { return condition ? 1 : 0; }
 
-template <class A, class B>
-LEIBLER_INLINE std::common_type_t<A, B> select(bool condition, const A& a, const B& b) {
+template <std::same_as<bool> Flag, class A, class B>
+LEIBLER_INLINE std::common_type_t<A, B> select(Flag condition, const A& a, const B& b) {
     using Result = std::common_type_t<A, B>;
     return condition ? Result(a) : Result(b);
 }

@@ -18,6 +18,13 @@ concept ScoresItsDraws = requires(const Proposal& q, const proposal_draw_t<Propo
     { q.log_density(z) } -> std::convertible_to<double>;
 };
 
+template <class Proposal, class Engine>
+constexpr auto require_proposal() {
+    static_assert(ScoresItsDraws<Proposal, Engine>,
+                  "the proposal needs sample(rng) and a log_density that gives one number; wrap "
+                  "array parameters in Independent");
+}
+
 template <class Draw>
 inline double checked_log_ratio(const Check& check, const char* target_name, const Draw& z,
                                 double target, double own) {
@@ -85,24 +92,32 @@ void fill_log_ratios(const Check& check, const char* target_name, const Proposal
     }
 }
 
-template <class Proposal, class Target, class Engine>
-Estimate mean_log_ratio(const Check& check, const char* target_name, const Proposal& q,
-                        const Target& target, Engine& engine, MonteCarloOptions options) {
+/// Calls `fill(engine, block, values)` with an engine that the proposal takes.
+template <class Proposal, class Engine, class Fill, class... Merged>
+Estimate mean_over_streams(const Check& check, Engine& engine, MonteCarloOptions options,
+                           const Fill& fill, const Merged&... merged) {
     if constexpr (Samplable<Proposal, Rng>) {
         const std::uint64_t seed = random_word(engine);
-        return monte_carlo_mean(check, options,
-                                [&](std::int64_t block, Eigen::Map<Eigen::ArrayXd>& values) {
-                                    Rng stream(seed, block);
-                                    fill_log_ratios(check, target_name, q, target, stream, values);
-                                });
+        const auto on_own_stream = [&](std::int64_t block, auto& values) {
+            Rng stream(seed, block);
+            fill(stream, block, values);
+        };
+        return monte_carlo_mean(check, options, on_own_stream, merged...);
     } else {
-        options.threads =
-            std::min<std::int64_t>(options.threads.value, 1);  // one engine cannot be shared
-        return monte_carlo_mean(check, options,
-                                [&](std::int64_t, Eigen::Map<Eigen::ArrayXd>& values) {
-                                    fill_log_ratios(check, target_name, q, target, engine, values);
-                                });
+        options.threads = std::min<std::int64_t>(options.threads.value, 1);  // it cannot be shared
+        return monte_carlo_mean(
+            check, options, [&](std::int64_t block, auto& values) { fill(engine, block, values); },
+            merged...);
     }
+}
+
+template <class Proposal, class Target, class Engine>
+Estimate mean_log_ratio(const Check& check, const char* target_name, const Proposal& q,
+                        const Target& target, Engine& engine, const MonteCarloOptions& options) {
+    return mean_over_streams<Proposal>(check, engine, options,
+                                       [&](auto& stream, std::int64_t, auto& values) {
+                                           fill_log_ratios(check, target_name, q, target, stream, values);
+                                       });
 }
 
 }  // namespace leibler::detail

@@ -60,12 +60,15 @@ private:
     double infinite_ = 0;
 };
 
+/// The most blocks of draws that are in progress at once.
+inline constexpr std::int64_t most_blocks = 128;
+
 /// The one Monte Carlo loop. `fill(block, values)` computes the values of one block of draws.
-/// Blocks are merged in order, in rounds whose sizes do not depend on the number of threads.
-template <class Fill>
-Estimate monte_carlo_mean(const Check& check, const MonteCarloOptions& options, const Fill& fill) {
+/// Blocks are merged in order, in rounds whose sizes do not depend on the number of threads, and any
+/// `merged(block)` is called as each is.
+template <class Fill, class... Merged>
+Estimate monte_carlo_mean(const Check& check, const MonteCarloOptions& options, const Fill& fill, const Merged&... merged) {
     constexpr std::int64_t block_size = 512;
-    constexpr std::int64_t most_blocks = 128;
     constexpr std::int64_t fewest_draws_to_trust = 4096;
 
     const std::int64_t cap = options.draws.value_or(options.tolerance ? 100'000'000 : 10'000).value;
@@ -88,8 +91,10 @@ Estimate monte_carlo_mean(const Check& check, const MonteCarloOptions& options, 
             fill(first / block_size, values);
             results[std::size_t(i)] = RunningMean(values);
         });
-        std::for_each_n(results.begin(), blocks,
-                        [&](const RunningMean& block) { total.merge(block); });
+        for (std::int64_t i = 0; i < blocks; ++i) {
+            total.merge(results[std::size_t(i)]);
+            (merged(done / block_size + i), ...);
+        }
         estimate = total.estimate();
         check.value(!is_nan(estimate.value),
                     "some draws give +inf and others -inf, so the mean is undefined");

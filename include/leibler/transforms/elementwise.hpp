@@ -50,7 +50,7 @@ struct Exp : detail::ElementwiseBijection<Exp> {
     }
     template <class T>
     static T undo(const T& y) {
-        using namespace detail;
+        using detail::log, detail::max;
         return log(max(T(0), y));
     }
     template <class T>
@@ -67,9 +67,9 @@ struct Softplus : detail::ElementwiseBijection<Softplus> {
     }
     template <class T>
     static T undo(const T& y) {
-        using namespace detail;
+        using detail::max;
         const T inside = max(T(0), y);
-        return inside + log1m_exp(T(-inside));
+        return inside + detail::log1m_exp(T(-inside));
     }
     template <class T>
     static T log_slope(const T& x) {
@@ -91,7 +91,7 @@ public:
     /// Measures from the nearer end, so that both are reached as closely as their digits allow.
     template <class T>
     T apply(const T& x) const {
-        using namespace detail;
+        using detail::select, detail::sigmoid;
         const T margin = (T(high_) - T(low_)) * sigmoid(T(select(x < 0, x, -x)));
         return select(x < 0, T(low_) + margin, T(high_) - margin);
     }
@@ -103,7 +103,7 @@ public:
     }
     template <class T>
     T log_slope(const T& x) const {
-        using namespace detail;
+        using detail::log, detail::real_t, detail::select, detail::softplus, detail::working_t;
         const T inwards = select(x < 0, x, -x);
         return T(log(working_t<real_t<double, S>>(high_ - low_))) + inwards - 2 * softplus(inwards);
     }

@@ -47,19 +47,25 @@ void visit_component(const Components& components, Index which, const Visit& vis
     }
 }
 
+/// The same kind of container, holding `f(component)` for each in turn.
+template <class Components, class F>
+auto map_components(const Components& components, const F& f) {
+    if constexpr (component_count<Components> == Eigen::Dynamic) {
+        std::vector<decltype(f(components[0]))> mapped;
+        mapped.reserve(components.size());
+        for_each_component(components, [&](Index, const auto& d) { mapped.push_back(f(d)); });
+        return mapped;
+    } else if constexpr (std::ranges::range<Components>) {
+        return std::apply([&](const auto&... d) { return std::array<decltype(f(components[0])), sizeof...(d)>{f(d)...}; }, components);
+    } else {
+        return std::apply([&](const auto&... d) { return std::tuple<decltype(f(d))...>{f(d)...}; }, components);
+    }
+}
+
 /// The `Density` of each component, on the heap only if the components are.
 template <class Components>
 auto densities_of(const Components& components) {
-    if constexpr (component_count<Components> == Eigen::Dynamic) {
-        std::vector<decltype(density_of(components[0]))> densities;
-        densities.reserve(components.size());
-        for_each_component(components,
-                           [&](Index, const auto& d) { densities.push_back(density_of(d)); });
-        return densities;
-    } else {
-        return std::apply([](const auto&... d) { return std::make_tuple(density_of(d)...); },
-                          components);
-    }
+    return map_components(components, [](const auto& d) { return density_of(d); });
 }
 
 /// What follows from the types of the components.

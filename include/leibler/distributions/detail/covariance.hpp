@@ -164,7 +164,8 @@ private:
 
     bool factor_in_place() {
         const Index n = dimension();
-        if constexpr (Dim == Eigen::Dynamic || Dim > small_dimension) {
+        // Eigen's takes a norm, at which the lanes of a `Var` would part.
+        if constexpr (Ieee<S> && (Dim == Eigen::Dynamic || Dim > small_dimension)) {
             if (n > small_dimension) {
                 return Eigen::LLT<Eigen::Ref<Matrix>>(lower_).info() == Eigen::Success;
             }

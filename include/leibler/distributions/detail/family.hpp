@@ -36,7 +36,7 @@ public:
     Family(const Family<Law, std::index_sequence<I...>, Arrays...>& all, Cyclic element)
         : parameters_(
               StoredParameter<role_t<Law, I>, Params>(std::get<I>(all.parameters_), element.at)...),
-          cached_(prepared_law<Own>(0)) {}
+          cached_(validated(Check(signature.family))) {}
 
     Dimensions dimensions() const {
         Dimensions result;
@@ -62,10 +62,31 @@ public:
         } else if constexpr (std::is_void_v<Elements>) {
             return [once = law<T>()](auto) -> const Law<T>& { return once; };
         } else {
-            return [... sources = std::get<I>(parameters_).template source<T>()](auto at) {
-                return make_law<Law<T>>(sources(at)...);
-            };
+            return laws_from<T>(std::get<I>(parameters_).template reader<T>()...);
         }
+    }
+
+    /// Calls `visit` with the parameters as they were given.
+    template <class Visit>
+    decltype(auto) with_parameters(const Visit& visit) const {
+        return visit(std::get<I>(parameters_)...);
+    }
+
+    /// Calls `record(make, operands...)` with what puts `formula(law, x)` on the tape as one
+    /// operation.
+    template <class Formula, class Points, class Record>
+    auto lift_at_points(Formula formula, const Points& points, const Record& record) const {
+        const auto make = [this, formula]<class Read>(const Read& point, const auto&... read) {
+            using T = typename Read::Type;
+            const auto laws = this->template laws_from<T>(read...);
+            if constexpr (std::is_void_v<Elements>) {
+                return [=, law = laws(0)](Index at) { return T(formula(law, point(at))); };
+            } else {
+                return [=](Index at) { return T(formula(laws(at), point(at))); };
+            }
+        };
+        return record(make, view(points),
+                                     view(std::get<I>(parameters_).raw())...);
     }
 
 protected:
@@ -80,15 +101,24 @@ private:
 
     using Own = precision_t<Law, Scalar>;
     struct Nothing {};
-    using Cache = std::conditional_t<std::is_void_v<Elements>, Law<Own>, Nothing>;
+    // Preparing a law on the tape would record work that `lift_at_points` does not use.
+    static constexpr bool has_cache = std::is_void_v<Elements> && !Taped<Scalar>;
+    using Cache = std::conditional_t<has_cache, Law<Own>, Nothing>;
     template <class T>
-    static constexpr bool is_cached = std::is_void_v<Elements> &&
-                                      (std::same_as<T, Own> || std::same_as<T, pack_t<Own>>);
+    static constexpr bool is_cached =
+        has_cache && (std::same_as<T, Own> || std::same_as<T, pack_t<Own>>);
 
     template <class T>
     Law<T> prepared_law(Index at) const {
         return flattened<Ieee<T>>(
             [&] { return make_law<Law<T>>(std::get<I>(parameters_).template prepared<T>(at)...); });
+    }
+
+        template <class T, class... Read>
+    auto laws_from(const Read&... read) const {
+        return [... sources = std::get<I>(parameters_).source_from(read)](auto at) {
+            return make_law<Law<T>>(sources(at)...);
+        };
     }
 
     Cache validated(const Check& check) const {
@@ -107,7 +137,7 @@ private:
                 validate_together(check);
             }
         }
-        if constexpr (std::is_void_v<Elements>) {
+        if constexpr (has_cache) {
             return check.passed() ? prepared_law<Own>(0)
                                   : make_law<Cache>(role_t<Law, I>::prepare(Own(1))...);
         } else {

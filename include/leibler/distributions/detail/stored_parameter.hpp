@@ -52,6 +52,8 @@ public:
         : raw_(owned<Stored>(untagged(std::forward<X>(argument)))),
           tagged_(form_of<X> != Form::plain) {}
 
+        StoredParameter(Stored raw, bool tagged) : raw_(std::move(raw)), tagged_(tagged) {}
+
     /// One element of an array parameter.
     template <class Array>
     StoredParameter(const StoredParameter<Role, Array>& parameter, Index at)
@@ -70,7 +72,7 @@ public:
                 plain = Stored(prepare(tagged_, working_t<Stored>(raw_)).value);
             } else if (tagged_) {
                 fill<T>(plain.data(), plain.size(),
-                        [next = source<T>()](Index at) { return next(at).value; });
+                        [next = source_from(reader<T>())](Index at) { return next(at).value; });
             }
             return plain;
         } else {
@@ -79,13 +81,7 @@ public:
     }
 
     void validate(const Check& check, const char* name) const {
-        with_form(tagged_, [&]<class Given>(Given) {
-            if constexpr (Number<Stored>) {
-                checked_number<Given, working_t<real_t<Stored>>>(check, name, raw_);
-            } else {
-                check_elements<Given>(check, name, raw_);
-            }
-        });
+        with_form(tagged_, [&]<class Given>(Given) { check_each<Given>(check, name, raw_); });
     }
 
     /// The prepared elements from index `at` on.
@@ -94,15 +90,19 @@ public:
         return prepare(tagged_, load<T>(view(raw_), at));
     }
 
-    /// A function that does what `prepared` does, for use in a loop.
+    /// A function that gives the elements from an index on, as they were given.
     template <class T>
-    auto source() const {
+    auto reader() const {
+        return [values = view(raw_)](auto at) { return load<T>(values, at); };
+    }
+
+    /// A function that does what `prepared` does with the elements from `read`, for use in a loop.
+    template <class Read>
+    auto source_from(const Read& read) const {
         if constexpr (Number<Stored>) {
-            return [once = prepared<T>(0)](auto) { return once; };
+            return [once = prepare(tagged_, read(0))](auto) { return once; };
         } else {
-            return [values = view(raw_), tagged = tagged_](auto at) {
-                return prepare(tagged, load<T>(values, at));
-            };
+            return [read, tagged = tagged_](auto at) { return prepare(tagged, read(at)); };
         }
     }
 

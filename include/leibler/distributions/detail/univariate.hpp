@@ -7,15 +7,11 @@
 namespace leibler::detail {
 
 /// What a method accepts as its argument.
-struct AnyPoint {
+struct AnyPoint : role::Bound {
     static constexpr const char* name = "x";
-    static constexpr const char* expected = "a number";
-    static auto accepts(const auto& x) { return !is_nan(x); }
 };
-struct AnyLevel {
+struct AnyLevel : role::Probability {
     static constexpr const char* name = "level";
-    static constexpr const char* expected = role::Probability::expected;
-    static auto accepts(const auto& x) { return role::Probability::accepts(x); }
 };
 
 template <class Argument, class T>
@@ -78,6 +74,14 @@ public:
             .value(!is_nan(sum),
                    "some log-densities are +inf and others -inf, so their sum is undefined");
         return real_t<Scalar, X>(sum);
+    }
+
+        template <NumberOrArray X>
+    requires Taped<real_t<Scalar, X>>
+    auto log_likelihood(const X& x) const {
+        return on_tape<AnyPoint>(x, LogDensity{}, [](Dimensions dimensions, const auto&... what) {
+            return real_t<Scalar, X>(Term{1, lift_elements<true>(dimensions.size(), what...)});
+        });
     }
 
     /// P(X ≤ x).
@@ -222,6 +226,15 @@ private:
         }
     };
 
+        template <class Argument, class X, class Formula, class Record>
+    auto on_tape(const X& x, const Formula& formula, const Record& record) const {
+        const auto& points = evaluated(x);
+        const Dimensions dimensions = result_dimensions<Argument>(x);
+        check_each<Argument>(Check(family), Argument::name, points);
+        return this->lift_at_points(
+            formula, points, [&](const auto&... what) { return record(dimensions, what...); });
+    }
+
     /// Evaluates a formula of the law in `double`, and in packs if the formula accepts them.
     template <class Result = Scalar, class Formula>
     auto property(const Formula& formula) const {
@@ -245,14 +258,24 @@ private:
     template <class Argument, class S, class X, class Formula>
     auto at_points(const X& x, const Formula& formula) const {
         using Like = first_array_t<X, Params...>;
-        using Lanes = lanes_for_t<S, Like>;
-        using T = std::conditional_t<std::invocable<Formula, Law<Lanes>, Lanes>, Lanes, S>;
+        using Wide = lanes_for_t<S, Like>;
+        using T = std::conditional_t<std::invocable<Formula, Law<Wide>, Wide>, Wide, S>;
         return flattened < Ieee<T> && std::is_void_v<Like> && std::same_as < Formula,
                LogDensity >> ([&] {
                    const auto& points = evaluated(x);
                    return tabulate<real_t<Scalar, X>, Like, T>(
                        result_dimensions<Argument>(x), by_index<Argument, T>(points, formula));
                });
+    }
+
+        template <class Argument, class S, class X, class Formula>
+    requires Taped<S>
+    auto at_points(const X& x, const Formula& formula) const {
+        static_assert(std::invocable<Formula, Law<Dual<1>>, Dual<1>>,
+                      "this family's cdf, survival and quantile cannot be differentiated");
+        return on_tape<Argument>(x, formula, [](const auto&... what) {
+            return lifted_array<real_t<Scalar, X>, first_array_t<X, Params...>>(what...);
+        });
     }
 
     template <class Argument, class X>
@@ -267,7 +290,7 @@ private:
         return [laws = this->template laws<T>(), values = view(points),
                 dimensions = dimensions_of(points), formula](Index at) {
             const T point = load<T>(values, at);
-            if (!all(Argument::accepts(point))) [[unlikely]] {
+                        if (!all(Argument::accepts(point))) [[unlikely]] {
                 reject_argument<Argument>(family, point, dimensions.rows, dimensions.cols, at);
             }
             return T(formula(laws(at), point));

@@ -35,6 +35,7 @@ public:
     Index dimension() const { return scale_.dimension(); }
     S df() const { return S(df_); }
     Matrix scale_matrix() const { return scale_.matrix().template cast<S>(); }
+    Matrix cholesky_factor() const { return scale_.lower().template cast<S>(); }
     PositiveDefiniteMatrices support() const { return {dimension()}; }
 
     /// `-inf` unless the matrix is symmetric, to rounding, and positive definite.

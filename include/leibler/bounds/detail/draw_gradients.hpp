@@ -1,0 +1,59 @@
+#pragma once
+
+#include <leibler/bounds/detail/reparameterisation.hpp>
+#include <leibler/model/detail/target.hpp>
+
+// Gradients in a proposal's parameters, with one column for each draw.
+namespace leibler::detail {
+
+template <class Q>
+using taped_t = decltype(on_tape(std::declval<const Q&>(), std::declval<const Var*&>()));
+
+template <class Q>
+concept HasPathGradient = Reparameterisable<taped_t<Q>>;
+
+/// Differentiates `function(q on the tape, column, outputs)` at each column.
+template <class Q, class Function>
+Evaluation in_parameters(PassRunner& runner, const Q& q, const Eigen::MatrixXd& columns,
+                         Index output_count, const Function& function) {
+    const Eigen::VectorXd parameters = parameters_of(q);
+    Eigen::MatrixXd points(parameters.size() + columns.rows(), columns.cols());
+    points.topRows(parameters.size()).colwise() = parameters;
+    points.bottomRows(columns.rows()) = columns;
+    const auto of_inputs = [&](const Var* inputs, std::vector<Var>* outputs) {
+        const auto taped = on_tape(q, inputs);
+        return Var(function(taped, inputs, outputs));
+    };
+    return runner.run(of_inputs, points, parameters.size(), output_count);
+}
+
+/// The gradient of log q at fixed draws.
+template <class Q>
+Eigen::MatrixXd scores(PassRunner& runner, const Q& q, const Eigen::MatrixXd& draws) {
+    const auto like = example_draw(q);
+    return in_parameters(runner, q, draws, 0,
+                         [&](const auto& taped, const Var* flat, auto* /*outputs*/) {
+                             return taped.log_density(unflattened<Var>(like, flat));
+                         })
+        .gradients;
+}
+
+/// The log ratio at new draws, with its gradient through them. The outputs are the draws. Sticking
+/// the landing (Roeder, Wu and Duvenaud, 2017) drops the score, whose mean is 0.
+template <class Q>
+Evaluation path_gradients(Target& target, const Q& q, bool sticks_the_landing, Rng& rng,
+                          Index count) {
+    Eigen::MatrixXd seeds(1, count);
+    std::generate_n(seeds.data(), count, [&] { return double(rng() >> 11); });
+    return in_parameters(target.runner, q, seeds, target.dimension,
+                         [&](const auto& taped, const Var* seed, std::vector<Var>* outputs) {
+                             LaneNoise noise(*seed);
+                             const auto z = reparameterised(taped, noise);
+                             flatten(z, *outputs);
+                             const Var own = sticks_the_landing ? Var(q.log_density(z))
+                                                                : Var(taped.log_density(z));
+                             return target.function(outputs->data(), nullptr) - own;
+                         });
+}
+
+}  // namespace leibler::detail

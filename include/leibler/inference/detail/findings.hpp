@@ -1,0 +1,98 @@
+#pragma once
+
+#include <leibler/inference/detail/weighted_draws.hpp>
+
+namespace leibler::detail {
+
+/// All that a fit learnt, besides the approximation itself.
+struct Findings {
+    Layout layout;
+    std::string method;
+    Stop stop;
+    std::vector<Progress> trace;
+    WeightedDraws draws;
+    std::vector<Index> kept;  ///< the draws that resampling chose
+};
+
+template <class Draw>
+Findings conclude(Run& run, std::string method, Stop stop, const Draw& draw, bool balanced) {
+    const bool refining = stop == Stop::converged || stop == Stop::stalled || stop == Stop::draw_limit;
+    WeightedDraws draws = weigh_draws(run, std::function<FlatDraws(Index)>(draw), balanced, refining);
+    std::vector<Index> kept = resample(draws.weights, run.options.draws.value, run.rng);
+    run.finish(draws.elbo.value, draws.elbo.draws);
+    return {run.target.layout,    std::move(method), stop,
+            std::move(run.trace), std::move(draws),  std::move(kept)};
+}
+
+/// Why the result should not be trusted, or nothing.
+inline std::string doubt(const Findings& found) {
+    switch (found.stop) {
+        case Stop::cancelled:
+            return "the fit was cancelled before it converged.";
+        case Stop::diverged:
+            return "the fit did not converge, but grew without bound. The posterior is probably "
+                   "improper: give each parameter a prior.";
+        case Stop::iteration_limit:
+            return "the fit did not converge, as the ELBO was still rising at the last step "
+                   "allowed. The posterior may be improper.";
+        case Stop::stalled:
+            return "the fit did not converge, as no step raised the ELBO. The posterior may be "
+                   "improper, or the model may have an undeclared constraint, a jump or a wrong gradient.";
+        case Stop::draw_limit:
+            return "the fit did not converge, as fresh draws kept moving it. The posterior may have "
+                   "a funnel or heavy tails.";
+        case Stop::converged:
+            break;
+    }
+    const WeightedDraws& draws = found.draws;
+    const double share = draws.effective_size / double(draws.elbo.draws);
+    if (!draws.is_weighted()) {
+        return "the approximation is poor: a few draws take all the importance weight, so the "
+               "figures are uncorrected.";
+    }
+    // Nearly equal weights may have any k, and are harmless.
+    if ((draws.pareto_k > 0.7 && share < 0.5) || draws.effective_size < 100) {
+        return "the approximation is poor: it misses part of the posterior, and importance weights "
+               "cannot make up for that. For a funnel, try a non-centred form.";
+    }
+    if (!(draws.error < 0.1)) {
+        return "a mean or a deviation rests on a few extreme draws, and may be infinite. Read the "
+               "quantiles.";
+    }
+    return {};
+}
+
+/// One parameter's weighted draws, in rising order.
+class Marginal {
+public:
+    Marginal(const WeightedDraws& draws, Index row) {
+        for (Index j = 0; j < draws.points.cols(); ++j) {
+            if (draws.weights[j] > 0 && !is_nan(draws.points(row, j))) {
+                values_.emplace_back(draws.points(row, j), j);
+            }
+        }
+        std::sort(values_.begin(), values_.end());
+        double sum = 0;
+        for (const auto& value : values_) {
+            reached_.push_back(sum += draws.weights[value.second]);
+        }
+    }
+
+    double quantile(double level) const {
+        const auto at = std::lower_bound(reached_.begin(), reached_.end(), level) - reached_.begin();
+        return values_.empty() ? limits<double>::quiet_NaN()
+                               : values_[std::min(std::size_t(at), values_.size() - 1)].first;
+    }
+
+    /// The weight of the draws below x.
+    double below(double x) const {
+        const auto at = std::lower_bound(values_.begin(), values_.end(), std::pair{x, Index(0)});
+        return at == values_.begin() ? 0 : reached_[std::size_t(at - values_.begin()) - 1];
+    }
+
+private:
+    std::vector<std::pair<double, Index>> values_;
+    std::vector<double> reached_;
+};
+
+}  // namespace leibler::detail

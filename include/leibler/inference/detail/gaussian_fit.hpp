@@ -1,0 +1,120 @@
+#pragma once
+
+#include <leibler/inference/detail/first_guess.hpp>
+#include <leibler/inference/detail/full_rank_fit.hpp>
+#include <leibler/inference/detail/low_rank_fit.hpp>
+#include <leibler/inference/fitted_normal.hpp>
+#include <leibler/inference/posterior.hpp>
+
+// Chooses and runs the optimiser for a Gaussian, where the model has a gradient.
+namespace leibler::detail {
+
+/// A full-rank step needs over 2d gradients and d³ operations.
+inline constexpr Index largest_full_rank = 300;
+
+/// Small random directions, since a factor of 0 is a saddle point.
+template <class Matrix>
+Matrix first_factor(const Eigen::VectorXd& scales, Gaussian family, Rng& rng) {
+    const Index size = scales.size();
+    Matrix factor(size, family == Gaussian::low_rank ? std::min<Index>(10, size) : 0);
+    Variates<double, Rng> source(rng);
+    for (Index i = 0; i < factor.size(); ++i) {
+        factor(i) = scales[i % size] * source.normal() * 0.3 / std::sqrt(double(size));
+    }
+    return factor;
+}
+
+/// `finish` turns the fitted Gaussian into the result's approximation.
+template <class Fitter, class Finish>
+auto climb_and_conclude(Run& run, Fitter fitter, const Finish& finish) {
+    const Stop stop = climb_on_growing_draws(run, fitter);
+    const auto draw = [&](Index count) { return fitter.paired_draws(count, run.rng); };
+    return Posterior(finish(fitter.approximation()), conclude(run, fitter.name(), stop, draw, true));
+}
+
+template <class Matrix = Dense>
+Posterior<FittedNormal<>> fit_gaussian(Run& run) {
+    const FirstGuess guess = first_guess<Matrix>(run);
+    const Gaussian family = run.options.family != Gaussian::automatic     ? run.options.family
+                        : guess.mean.size() <= largest_full_rank ? Gaussian::full_rank
+                                                                  : Gaussian::low_rank;
+    const auto wrapped = [](auto q) { return FittedNormal<typename Matrix::Scalar>(std::move(q)); };
+    if (family == Gaussian::full_rank) {
+        return climb_and_conclude(run, FullRankFit<Matrix>(guess.mean, guess.scales.asDiagonal()), wrapped);
+    }
+    return climb_and_conclude(
+        run, LowRankFit<Matrix>(guess.mean, guess.scales, first_factor<Matrix>(guess.scales, family, run.rng)),
+        wrapped);
+}
+
+// A Gaussian start goes to the same optimisers, and comes back in its own type.
+
+template <class S, int Dim>
+FullRankFit<> fitter_for(const MultivariateNormal<S, Dim>& q) {
+    return {q.mean().template cast<double>(), q.cholesky_factor().template cast<double>()};
+}
+
+template <class S, int Dim, int Rank>
+LowRankFit<> fitter_for(const LowRankNormal<S, Dim, Rank>& q) {
+    const Dense factor = q.factor().template cast<double>();
+    return {q.mean().template cast<double>(), q.diagonal().template cast<double>().cwiseSqrt(),
+            factor.isZero(0) ? Dense(q.dimension(), 0) : factor};
+}
+
+template <NumberArray Loc, NumberArray Scale>
+LowRankFit<> fitter_for(const Independent<Normal<Loc, Scale>>& q) {
+    return {q.mean().template cast<double>(), q.variance().template cast<double>().cwiseSqrt(),
+            Dense(q.dimension(), 0)};
+}
+
+template <Number Loc, Number Scale>
+FullRankFit<> fitter_for(const Normal<Loc, Scale>& q) {
+    return {Eigen::VectorXd::Constant(1, q.loc()), Dense::Constant(1, 1, q.scale())};
+}
+
+template <class S, int Dim>
+MultivariateNormal<S, Dim> typed_as(const MultivariateNormal<S, Dim>&, const MultivariateNormal<>& q) {
+    return {q.mean(), cholesky(q.cholesky_factor())};
+}
+
+template <class S, int Dim, int Rank>
+LowRankNormal<S, Dim, Rank> typed_as(const LowRankNormal<S, Dim, Rank>& start, const LowRankNormal<>& q) {
+    return {q.mean(), q.factor().isZero(0) ? Dense::Zero(q.dimension(), start.factor().cols()) : q.factor(), q.diagonal()};
+}
+
+template <class D>
+Independent<D> typed_as(const Independent<D>& start, const LowRankNormal<>& q) {
+    const Dimensions size = start.elements().dimensions();
+    return Independent<D>(D(q.mean().reshaped(size.rows, size.cols).eval(),
+                            q.diagonal().cwiseSqrt().reshaped(size.rows, size.cols).eval()));
+}
+
+template <class Loc, class Scale>
+Normal<Loc, Scale> typed_as(const Normal<Loc, Scale>&, const MultivariateNormal<>& q) {
+    return {q.mean()[0], q.cholesky_factor()(0, 0)};
+}
+
+template <class Q>
+concept GaussianStart = std::same_as<Q, FittedNormal<>> || requires(const Q& q) {
+    fitter_for(q);
+};
+
+template <GaussianStart Q>
+Posterior<Q> refit_gaussian(Run& run, const Q& start) {
+    const auto from = [&](const auto& form) {
+        const auto finish = [&](const auto& q) { return Q(typed_as(form, q)); };
+        auto fitter = fitter_for(form);
+        if (const Dense mean = fitter.approximation().mean(); !is_finite(run.target.values(mean).values[0])) {
+            fail<std::domain_error>("fit: no finite starting point: ", run.target.describe(mean),
+                                    ", the mean of the start");
+        }
+        return climb_and_conclude(run, std::move(fitter), finish);
+    };
+    if constexpr (std::same_as<Q, FittedNormal<>>) {
+        return start.visit(from);
+    } else {
+        return from(start);
+    }
+}
+
+}  // namespace leibler::detail

@@ -1,0 +1,159 @@
+#pragma once
+
+#include <leibler/distributions/low_rank_normal.hpp>
+#include <leibler/inference/detail/fixed_draws.hpp>
+#include <leibler/inference/detail/lbfgs.hpp>
+
+namespace leibler::detail {
+
+/// L-BFGS on a Gaussian with covariance diag(s²) + F Fᵀ, at a cost linear in the dimension. Its
+/// parameters are the columns of [mean, log s, F]. With no F it is mean-field.
+template <class Matrix = Dense>
+class LowRankFit {
+public:
+    LowRankFit(const Eigen::VectorXd& mean, const Eigen::VectorXd& scales, const Matrix& factor)
+        : dimension_(mean.size()), rank_(factor.cols()) {
+        Matrix columns(dimension_, 2 + rank_);
+        for (Index i = 0; i < dimension_; ++i) {
+            columns(i, 0) = mean[i];
+            columns(i, 1) = std::log(scales[i]);
+        }
+        columns.rightCols(rank_) = factor;
+        at_.point = Eigen::VectorXd::Map(columns.data(), columns.size());
+    }
+
+    LowRankNormal<> approximation() const {
+        const Parts q = parts(at_.point);
+        return {q.mean, rank_ > 0 ? q.factor : Matrix::Zero(dimension_, 1),
+                Eigen::VectorXd(q.scales.cwiseAbs2())};
+    }
+
+    const char* name() const { return rank_ > 0 ? "Low-rank Gaussian" : "Mean-field Gaussian"; }
+    Index fewest_draws() const { return 32 + (3 * rank_ + 15) / 16 * 16; }
+    Index most_draws() const { return std::clamp<Index>(2'000'000 / dimension_, 256, 4096); }
+    double elbo() const { return at_.value; }
+
+    void redraw(Index count, Rng& rng) {
+        const Index rows = rank_ + dimension_;
+        const Matrix noise = balanced_normals<Matrix>(rows, count, 4 * rows <= count ? rows : rank_, rng);
+        shared_noise_ = noise.topRows(rank_);
+        own_noise_ = noise.bottomRows(dimension_);
+    }
+
+    void shrink(double factor) {
+        at_.point.segment(dimension_, dimension_).array() += std::log(factor);
+        at_.point.tail(dimension_ * rank_) *= factor;
+    }
+
+    double evaluate(Target& target) {
+        at_ = objective(target, at_.point);
+        return at_.value;
+    }
+
+    FlatDraws paired_draws(Index count, Rng& rng) {
+        redraw(count, rng);
+        FlatDraws draws{points(parts(at_.point)), {}};
+        draws.log_densities = approximation().log_density(draws.points);
+        return draws;
+    }
+
+    Stop climb(Run& run) {
+        Lbfgs<> search([&](Eigen::VectorXd x) { return objective(run.target, std::move(x)); },
+                       [this](const Eigen::VectorXd& v) { return natural(v); }, at_);
+        for (;;) {
+            const bool moved = search.step(run.tolerance() / 200);
+            at_ = search.at();
+            if (const auto stop = run.step(elbo(), own_noise_.cols(), search.expected_gain(), 4000)) {
+                return *stop;
+            }
+            const Parts q = parts(at_.point);
+            if (!(q.mean.cwiseAbs().sum() + q.scales.sum() + q.factor.cwiseAbs().sum() < runaway)) {
+                return Stop::diverged;
+            }
+            if (!moved || search.has_settled()) {
+                const double gain = at_.gradient.dot(natural(at_.gradient)) / 2;
+                if (gain < run.tolerance() * (moved ? 0.25 : 10)) {
+                    return Stop::converged;
+                }
+                if (!moved) {
+                    return Stop::stalled;
+                }
+            }
+        }
+    }
+
+private:
+    struct Parts {
+        Eigen::VectorXd mean;
+        Eigen::VectorXd scales;
+        Matrix factor;
+    };
+
+    Parts parts(const Eigen::VectorXd& x) const {
+        return {x.head(dimension_),
+                x.segment(dimension_, dimension_).unaryExpr([](double v) { return std::exp(v); }),
+                Matrix::Map(x.data() + 2 * dimension_, dimension_, rank_)};
+    }
+
+    Matrix points(const Parts& q) const {
+        Matrix result = times<Matrix>(q.factor, shared_noise_);
+        for (Index j = 0; j < result.cols(); ++j) {
+            result.col(j) += q.mean + q.scales.cwiseProduct(own_noise_.col(j));
+        }
+        return result;
+    }
+
+    /// With W = F / s and K = I + Wᵀ W, half the log determinant is Σ log s + log det K / 2. Its
+    /// slope in W is W K⁻¹.
+    Ascent objective(Target& target, Eigen::VectorXd x) const {
+        const Parts q = parts(x);
+        double log_determinant = x.segment(dimension_, dimension_).sum();
+        Matrix w = q.factor;
+        Matrix widening = w;
+        if (rank_ > 0) {
+            for (Index k = 0; k < rank_; ++k) {
+                w.col(k).array() /= q.scales.array();
+            }
+            Matrix gram = times<Matrix>(w.transpose(), w);
+            gram.diagonal().array() += 1;
+            const auto inverse = try_factor(precision(gram));
+            if (!inverse) {
+                return {std::move(x), -infinity<double>, {}};
+            }
+            log_determinant -= inverse->half_log_determinant();
+            widening = times<Matrix>(times<Matrix>(w, inverse->lower()), inverse->lower().transpose());
+        }
+        const FixedElbo at = fixed_elbo(target, points(q), log_determinant);
+        Matrix slopes(dimension_, 2 + rank_);
+        slopes.col(0) = column_mean(at.gradients);
+        slopes.col(1) = column_mean(at.gradients.cwiseProduct(own_noise_)).cwiseProduct(q.scales).array() + 1;
+        slopes.rightCols(rank_) =
+            times<Matrix>(at.gradients, shared_noise_.transpose()) / double(own_noise_.cols());
+        for (Index k = 0; k < rank_; ++k) {
+            slopes.col(1) -= widening.col(k).cwiseProduct(w.col(k));
+            slopes.col(2 + k) += widening.col(k).cwiseQuotient(q.scales);
+        }
+        return {std::move(x), at.value, Eigen::VectorXd::Map(slopes.data(), slopes.size())};
+    }
+
+    /// Close to the inverse Fisher information: the covariance for the mean and F, and a half for
+    /// log s.
+    Eigen::VectorXd natural(const Eigen::VectorXd& v) const {
+        const Parts q = parts(at_.point);
+        const Matrix columns = Matrix::Map(v.data(), dimension_, 2 + rank_);
+        Matrix result = times<Matrix>(q.factor, times<Matrix>(q.factor.transpose(), columns));
+        for (Index k = 0; k < result.cols(); ++k) {
+            result.col(k) += columns.col(k).cwiseProduct(q.scales.cwiseAbs2());
+        }
+        result.col(1) = columns.col(1) / 2;
+        return Eigen::VectorXd::Map(result.data(), result.size());
+    }
+
+    Index dimension_;
+    Index rank_;
+    Ascent at_{};
+    Matrix shared_noise_;
+    Matrix own_noise_;
+};
+
+}  // namespace leibler::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <leibler/inference/options.hpp>
+#include <leibler/model/detail/target.hpp>
+
+namespace leibler::detail {
+
+/// What every optimiser shares: the model, the random numbers, the trace and the callback.
+class Run {
+public:
+    Run(Target given, std::uint64_t seed, const FitOptions& asked)
+        : target(std::move(given)), rng(seed), options(asked) {
+        Check("fit").element(options.draws.value >= 2, {"draws"}, options.draws.value, "at least 2");
+    }
+
+    Target target;
+    Rng rng;
+    const FitOptions& options;
+    std::vector<Progress> trace;
+
+    /// A gain in the ELBO that is not worth more work. It is in nats, so it depends neither on the
+    /// units of a parameter nor on a constant in the log joint.
+    double tolerance() const { return 0.002 * double(target.dimension); }
+
+    /// Records a step that expects a further `gain`. The result says why to stop, if one must.
+    std::optional<Stop> step(double elbo, Index draws, double gain, int most_steps) {
+        const double decades_left = std::log10(1 + gain / tolerance());
+        const double share = is_nan(decades_left) ? 0 : 0.9 / (1 + decades_left);
+        trace.push_back({int(trace.size()) + 1, target.evaluations, draws, elbo,
+                         max(share, trace.empty() ? 0 : trace.back().share_done)});
+        if (options.callback && !options.callback(trace.back())) {
+            return Stop::cancelled;
+        }
+        return std::ssize(trace) < most_steps ? std::nullopt : std::optional(Stop::iteration_limit);
+    }
+
+    void finish(double elbo, Index draws) const {
+        if (options.callback) {
+            options.callback({int(trace.size()), target.evaluations, draws, elbo, 1, true});
+        }
+    }
+};
+
+/// Beyond this, a mean or a scale has run away.
+inline constexpr double runaway = 1e100;
+
+/// A change that rounding alone may cause in a value.
+inline double rounding_of(double value) { return 8 * limits<double>::epsilon() * abs(value); }
+
+}  // namespace leibler::detail

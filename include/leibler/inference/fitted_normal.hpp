@@ -1,0 +1,99 @@
+#pragma once
+
+#include <leibler/bounds/detail/reparameterisation.hpp>
+#include <leibler/distributions/low_rank_normal.hpp>
+#include <leibler/distributions/multivariate_normal.hpp>
+#include <leibler/divergence/kl.hpp>
+#include <leibler/inference/options.hpp>
+#include <variant>
+
+namespace leibler {
+
+/// The Gaussian that `fit` finds: a `MultivariateNormal` or a `LowRankNormal`, chosen at run time.
+/// A mean-field one is a `LowRankNormal` whose factor is 0.
+template <class S = double>
+class FittedNormal {
+public:
+    using Scalar = S;
+    static constexpr bool is_batched = true;
+
+    explicit FittedNormal(MultivariateNormal<S> full) : form_(std::move(full)) {}
+    explicit FittedNormal(LowRankNormal<S> low_rank) : form_(std::move(low_rank)) {}
+
+    /// Calls `visitor` with the distribution that this holds.
+    template <class Visitor>
+    auto visit(const Visitor& visitor) const {
+        return form_.index() == 0 ? visitor(*std::get_if<0>(&form_)) : visitor(*std::get_if<1>(&form_));
+    }
+
+    Gaussian family() const {
+        const auto* const low_rank = std::get_if<1>(&form_);
+        return low_rank == nullptr                             ? Gaussian::full_rank
+               : (low_rank->factor().array() == S(0)).all() ? Gaussian::mean_field
+                                                               : Gaussian::low_rank;
+    }
+
+    Index dimension() const {
+        return visit([](const auto& q) { return q.dimension(); });
+    }
+    RealVectors support() const { return {dimension()}; }
+
+    template <NumberArray X>
+    auto log_density(const X& x) const {
+        return visit([&](const auto& q) { return q.log_density(x); });
+    }
+
+    template <RandomEngine Engine>
+    Eigen::VectorX<S> sample(Engine& engine) const {
+        return visit([&](const auto& q) { return q.sample(engine); });
+    }
+    template <RandomEngine Engine>
+    Eigen::MatrixX<S> sample(Engine& engine, Count count) const {
+        return visit([&](const auto& q) { return q.sample(engine, count); });
+    }
+
+    S entropy() const {
+        return visit([](const auto& q) { return q.entropy(); });
+    }
+    Eigen::VectorX<S> mean() const {
+        return visit([](const auto& q) { return q.mean(); });
+    }
+    Eigen::VectorX<S> variance() const {
+        return visit([](const auto& q) { return q.variance(); });
+    }
+    Eigen::MatrixX<S> covariance() const {
+        return visit([](const auto& q) { return q.covariance(); });
+    }
+
+private:
+    std::variant<MultivariateNormal<S>, LowRankNormal<S>> form_;
+};
+
+template <class S, class Q>
+requires(detail::gaussian_form<Q> != detail::GaussianForm::none) auto closed_form_kl(const FittedNormal<S>& p, const Q& q) {
+    return p.visit([&](const auto& form) { return closed_form_kl(form, q); });
+}
+
+template <class P, class S>
+requires HasClosedFormKl<P, LowRankNormal<S>>
+auto closed_form_kl(const P& p, const FittedNormal<S>& q) {
+    return q.visit([&](const auto& form) { return closed_form_kl(p, form); });
+}
+
+template <class S, class F>
+auto map_parameters(const FittedNormal<S>& q, const F& f) {
+    return q.visit([&](const auto& form) {
+        auto mapped = map_parameters(form, f);
+        return FittedNormal<typename decltype(mapped)::Scalar>(std::move(mapped));
+    });
+}
+
+namespace detail {
+
+template <Taped S>
+Eigen::VectorX<S> reparameterised(const FittedNormal<S>& q, LaneNoise& noise) {
+    return q.visit([&](const auto& form) { return reparameterised(form, noise); });
+}
+
+}  // namespace detail
+}  // namespace leibler

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <leibler/core/traits.hpp>
+
+namespace leibler {
+
+/// The covariance of a fitted Gaussian.
+enum class Gaussian : unsigned char {
+    /// Full rank where that is affordable.
+    automatic,
+    full_rank,
+    /// A diagonal plus 10 directions.
+    low_rank,
+    /// A diagonal.
+    mean_field
+};
+
+/// Why a fit ended.
+enum class Stop : unsigned char {
+    converged,
+    cancelled,
+    /// The approximation grew or moved without bound.
+    diverged,
+    /// The gradient is not small, but no step along it raises the ELBO.
+    stalled,
+    iteration_limit,
+    /// Fresh draws still moved the fit when no more were allowed.
+    draw_limit
+};
+
+/// The state of a fit after one step.
+struct Progress {
+    int iteration = 0;
+    /// The points at which the model has been evaluated so far.
+    std::int64_t evaluations = 0;
+    /// The draws that each step uses at present.
+    Index draws = 0;
+    /// On those draws, so it may fall when they are replaced.
+    double elbo = 0;
+    /// A rough share of the way from 0 to 1, which never falls.
+    double share_done = 0;
+    /// Set in the last call, when the result is ready.
+    bool finished = false;
+};
+
+struct FitOptions {
+    /// The draws that the result holds. At least as many are used for the importance weights.
+    Count draws = 1000;
+    /// A fit from a start keeps the family of the start.
+    Gaussian family = Gaussian::automatic;
+    /// Called after each step. Returning `false` ends the fit, with the best approximation so far.
+    std::function<bool(const Progress&)> callback = nullptr;
+};
+
+}  // namespace leibler
