@@ -65,7 +65,8 @@ public:
         recording_ = record;
         next_ = end_ = nullptr;
         next_chunk_ = 0;
-        edges_.clear();
+        edge_ = edges_.data();
+        edges_end_ = edge_ + edges_.size();
         steps_.clear();
     }
 
@@ -85,7 +86,7 @@ public:
     }
 
     /// Storage that lasts for the pass.
-    Lanes* allocate(Index count) {
+        LEIBLER_INLINE Lanes* allocate(Index count) {
         if (end_ - next_ < count) [[unlikely]] {
             open_chunk(std::size_t(count));
         }
@@ -95,7 +96,7 @@ public:
     /// The distance between consecutive nodes.
     Index node_step() const { return recording_ ? 2 : 1; }
 
-    Lanes* nodes(Index count) {
+        LEIBLER_INLINE Lanes* nodes(Index count) {
         Lanes* const first = allocate(count * node_step());
         for (Index i = 0; recording_ && i < count; ++i) {
             for_each_pack([&](int p) { first[2 * i + 1].set(p, 0); });
@@ -106,13 +107,16 @@ public:
     /// Records that the derivative of `result` in the value of `operand` is `slope`.
     LEIBLER_INLINE void link(const Lanes* result, Term operand, const Lanes* slope) {
         if (operand.node != nullptr) {
-            edges_.push_back({result + 1, operand.node + 1, slope, operand.scale});
+            if (edge_ == edges_end_) [[unlikely]] {
+                grow_edges();
+            }
+            *edge_++ = {result + 1, operand.node + 1, slope, operand.scale};
         }
     }
 
     /// Records an operation that passes adjoints back by itself.
     void add_step(std::function<void()> pass_back) {
-        steps_.push_back({edges_.size(), std::move(pass_back)});
+        steps_.push_back({edge_count(), std::move(pass_back)});
     }
 
     /// Leaves in the adjoint of each node the derivative of `result`. A `Guarded` sweep ignores an
@@ -123,7 +127,7 @@ public:
             return;
         }
         result.node[1].at.fill(result.scale);
-        std::size_t edge = edges_.size();
+        std::size_t edge = edge_count();
         for (auto step = steps_.rbegin();; ++step) {
             const std::size_t stop = step == steps_.rend() ? 0 : step->edges_before;
             for (const Edge* const edges = edges_.data(); edge > stop;) {
@@ -154,6 +158,15 @@ private:
         std::function<void()> pass_back;
     };
 
+    std::size_t edge_count() const { return std::size_t(edge_ - edges_.data()); }
+
+    LEIBLER_NOINLINE void grow_edges() {
+        const std::size_t used = edge_count();
+        edges_.resize(2 * used + 128);
+        edge_ = edges_.data() + used;
+        edges_end_ = edges_.data() + edges_.size();
+    }
+
     LEIBLER_NOINLINE void open_chunk(std::size_t count) {
         while (next_chunk_ < chunks_.size() && chunks_[next_chunk_].size() < count) {
             ++next_chunk_;
@@ -167,6 +180,8 @@ private:
 
     Lanes* next_ = nullptr;
     Lanes* end_ = nullptr;
+    Edge* edge_ = nullptr;
+    Edge* edges_end_ = nullptr;
     bool recording_ = false;
     int used_packs_ = 0;
     std::size_t next_chunk_ = 0;

@@ -162,9 +162,9 @@ inline Ratio<T> ratio(const T& p, const T& q, const Difference& difference,
         return ordinary_ratio(p, q, difference);
     }
     if constexpr (std::same_as<Difference, ExactOperands>) {
-        return ratio_of_any<T>(detached(p), detached(q), p - q, log_ratio());
+        return ratio_of_any(detached(p), detached(q), T(p - q), T(log_ratio()));
     } else {
-        return ratio_of_any<T>(detached(p), detached(q), difference, log_ratio());
+        return ratio_of_any(detached(p), detached(q), T(difference), T(log_ratio()));
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <leibler/autodiff/dual.hpp>
 #include <leibler/core/tags.hpp>
 #include <leibler/math/elementwise.hpp>
 #include <leibler/math/exponential.hpp>
@@ -59,6 +60,16 @@ inline T standardize(const T& x, const T& loc, const Positive<T>& scale) {
     }
     return standardize_any(detached(x), detached(loc), detached(scale.value),
                            detached(scale.exact_log), scale.is_log());
+}
+
+/// The careful path is needed for the value alone.
+template <class Inputs>
+inline BasicDual<Inputs> standardize(const BasicDual<Inputs>& x, const BasicDual<Inputs>& loc,
+                                     const Positive<BasicDual<Inputs>>& scale) {
+    const Positive<LanePack> plain{scale.value.value, scale.log.value, scale.inverse.value,
+                                   scale.given_as_log.value, scale.exact_log.value};
+    const LanePack z = standardize(x.value, loc.value, plain);
+    return x.chain(z, x - loc, plain.inverse, scale.log, -z);
 }
 
 /// log(1 + (factor z)²) for z = (x - loc) / scale, even where the square overflows.
