@@ -8,17 +8,20 @@ namespace leibler::detail {
 
 using LanePack = pack_t<double>;
 
-template <class Inputs>
+template <std::size_t... I>
 struct BasicDual;
+
+template <std::size_t... I>
+BasicDual<I...> dual_for(std::index_sequence<I...>);
 
 /// A pack with its derivatives in `N` inputs. Running a formula on this differentiates it, so no
 /// density states its own gradient.
 template <int N>
-using Dual = BasicDual<std::make_index_sequence<N>>;
+using Dual = decltype(dual_for(std::make_index_sequence<N>()));
 
 // Nothing here loops over the slopes or copies them whole, or GCC would keep them in memory.
 template <std::size_t... I>
-struct BasicDual<std::index_sequence<I...>> {
+struct BasicDual {
     using P = LanePack;
 
     P value;

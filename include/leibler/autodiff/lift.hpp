@@ -127,11 +127,16 @@ private:
                     add(results, sum);
                 } else if constexpr (Summed) {
                     add(results, sum.value);
-                    ((varies<Operands> && is_pooled<Operands> ? add(slopes[I], sum.slopes[slot(I)])
-                                                              : void()),
-                     ...);
+                    (pool_slope<Operands, slot(I)>(sum, slopes[I], add), ...);
                 }
             }
+        }
+    }
+
+    template <class X, int Slot, class T, class Add>
+    static void pool_slope(const T& sum, Lanes* slope, const Add& add) {
+        if constexpr (varies<X> && is_pooled<X>) {
+            add(slope, sum.slopes[Slot]);
         }
     }
 

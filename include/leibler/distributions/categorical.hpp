@@ -148,6 +148,17 @@ private:
                       cumulative_.begin());
     }
 
+        /// The likeliest class may differ from lane to lane, so none is singled out.
+    void normalise() requires detail::Taped<Work> {
+        log_probabilities_ = is_logits_ ? given_ : Table(given_.log());
+        detail::LogSum<Work> sum;
+        for (const Work& term : log_probabilities_) {
+            sum.add(term);
+        }
+        log_probabilities_ -= sum.value();
+        probabilities_ = log_probabilities_.exp();
+    }
+
     /// Works relative to the likeliest class, whose log-probability may be close to 0.
     void normalise() {
         using detail::exp;

@@ -48,6 +48,7 @@ public:
     template <EigenDense X>
     detail::real_t<S, X> log_density(const X& x) const {
         using namespace detail;
+        using detail::select;
         using W = working_t<real_t<double, S, X>>;
         const auto& given = checked_square_point(family, x, dimension_);
         if (!CholeskyCorrelation::contains(given)) {
@@ -59,7 +60,7 @@ public:
             // A diagonal near 1 has lost the digits that the rest of its row still holds.
             const W others = point.row(i).head(i).squaredNorm();
             sum += weighted(W(shape<W>(i) - 1),
-                            others < W(0.25) ? log1p(W(-others)) : W(2 * log(point(i, i))));
+                            select(others < W(0.25), log1p(W(-others)), W(2 * log(point(i, i)))));
         }
         return real_t<S, X>(is_nan(sum) ? W(-infinity<W>) : sum);
     }

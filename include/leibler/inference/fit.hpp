@@ -13,7 +13,7 @@ auto fit_by_vargrad(Run& run, Q start, const Finish& finish = {}) {
     const Stop stop = fitter.climb();
     const Q& q = fitter.approximation();
     const auto draw = [&](Index count) { return flat_draws(q, run.rng, count); };
-    return Posterior(finish(q), conclude(run, has_moving_support<Q> ? "Reparameterised gradient" : "VarGrad", stop, draw, false));
+    return Posterior(finish(q), conclude(run, has_moving_support<Q> ? "Reparameterised gradient" : "VarGrad", stop, draw));
 }
 
 /// A Gaussian for a model that has no gradient.

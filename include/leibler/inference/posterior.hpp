@@ -53,9 +53,10 @@ public:
     /// The shape of the tail of the importance weights. Above 0.7 their mean is hard to estimate.
     double pareto_k() const { return found_.draws.pareto_k; }
     double effective_sample_size() const { return found_.draws.effective_size; }
-    /// How many of the `elbo().draws` fresh draws were run again after a branch.
+    /// How many of the weighted draws were run again after a branch.
     std::int64_t reruns() const { return found_.draws.reruns; }
 
+    auto& DBG() const { return found_.draws; }
     const std::vector<Progress>& trace() const { return found_.trace; }
     Stop stop() const { return found_.stop; }
     bool converged() const { return found_.stop == Stop::converged; }

@@ -15,9 +15,9 @@ struct Findings {
 };
 
 template <class Draw>
-Findings conclude(Run& run, std::string method, Stop stop, const Draw& draw, bool balanced) {
+Findings conclude(Run& run, std::string method, Stop stop, const Draw& draw, Stretches<>* stretches = nullptr) {
     const bool refining = stop == Stop::converged || stop == Stop::stalled || stop == Stop::draw_limit;
-    WeightedDraws draws = weigh_draws(run, std::function<FlatDraws(Index)>(draw), balanced, refining);
+    WeightedDraws draws = weigh_draws(run, std::function<FlatDraws(Index)>(draw), stretches, refining);
     std::vector<Index> kept = resample(draws.weights, run.options.draws.value, run.rng);
     run.finish(draws.elbo.value, draws.elbo.draws);
     return {run.target.layout,    std::move(method), stop,
@@ -45,15 +45,16 @@ inline std::string doubt(const Findings& found) {
             break;
     }
     const WeightedDraws& draws = found.draws;
-    const double share = draws.effective_size / double(draws.elbo.draws);
+    const double share = draws.effective_size / double(draws.count());
     if (!draws.is_weighted()) {
         return "the approximation is poor: a few draws take all the importance weight, so the "
                "figures are uncorrected.";
     }
     // Nearly equal weights may have any k, and are harmless.
-    if ((draws.pareto_k > 0.7 && share < 0.5) || draws.effective_size < 100) {
+    const double needed = draws.pareto_k > 1 ? 0.5 : draws.pareto_k > 0.7 ? 0.12 : 0.03;
+    if (share < needed || draws.effective_size < 100 || draws.correction > 0.4) {
         return "the approximation is poor: it misses part of the posterior, and importance weights "
-               "cannot make up for that. For a funnel, try a non-centred form.";
+               "may not make up for that. For a funnel, try a non-centred form.";
     }
     if (!(draws.error < 0.1)) {
         return "a mean or a deviation rests on a few extreme draws, and may be infinite. Read the "

@@ -106,9 +106,11 @@ FirstGuess first_guess(Run& run) {
     const Eigen::VectorXd point = finite_point<Matrix>(run);
     const Matrix noise = balanced_normals<Matrix>(point.size(), 16, 0, run.rng);
     const FirstGuess plain = with_scales(run, noise, point, Eigen::VectorXd::Ones(point.size()));
+    // The origin is a saddle of many symmetric models, so the search leaves from a draw beside it.
+    const Eigen::VectorXd beside = point + plain.scales.cwiseProduct(noise.col(0)) * (is_finite(plain.elbo) ? 1 : 0);
     const FirstGuess at_mode =
-        with_scales(run, noise, search_for_mode(run, point, plain.scales), plain.scales);
-    return at_mode.elbo > plain.elbo && at_mode.mean.cwiseAbs().sum() < runaway ? at_mode : plain;
+        with_scales(run, noise, search_for_mode(run, beside, plain.scales), plain.scales);
+    return at_mode.elbo > plain.elbo && !has_run_away(at_mode.mean, at_mode.scales) ? at_mode : plain;
 }
 
 }  // namespace leibler::detail

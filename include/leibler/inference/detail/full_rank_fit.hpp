@@ -15,6 +15,9 @@ public:
 
     MultivariateNormal<> approximation() const { return {at_.mean, cholesky(at_.lower)}; }
 
+    Eigen::VectorXd mean() const { return at_.mean; }
+    Eigen::VectorXd covariance_with(Index i) const { return times<Matrix>(at_.lower, at_.lower.row(i).transpose()); }
+
     static const char* name() { return "Full-rank Gaussian"; }
     Index fewest_draws() const { return (2 * dimension() + dimension() / 8 + 19) / 16 * 16; }
     Index most_draws() const { return std::max<Index>(4096, 16 * dimension()); }
@@ -29,7 +32,7 @@ public:
     /// Fresh draws in mirrored pairs, with their log-densities.
     FlatDraws paired_draws(Index count, Rng& rng) const {
         const Matrix noise =
-            balanced_normals<Matrix>(dimension(), count, 32 * dimension() <= count ? dimension() : 0, rng);
+            balanced_normals<Matrix>(dimension(), count, 8 * dimension() <= count ? dimension() : 0, rng);
         FlatDraws draws{at_.points(noise), Eigen::ArrayXd(count)};
         const double peak = -at_.log_determinant() - double(dimension()) * half_log_two_pi<double>();
         for (Index j = 0; j < count; ++j) {
@@ -49,7 +52,7 @@ public:
             if (!advance(run.target, slopes) && !is_last) {
                 return slopes.gain < 10 * run.tolerance() ? Stop::converged : Stop::stalled;
             }
-            if (!(at_.mean.cwiseAbs().sum() + at_.lower.diagonal().sum() < runaway)) {
+            if (has_run_away(at_.mean, at_.lower.diagonal())) {
                 return Stop::diverged;
             }
             if (is_last) {

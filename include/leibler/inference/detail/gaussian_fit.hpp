@@ -9,9 +9,6 @@
 // Chooses and runs the optimiser for a Gaussian, where the model has a gradient.
 namespace leibler::detail {
 
-/// A full-rank step needs over 2d gradients and d³ operations.
-inline constexpr Index largest_full_rank = 300;
-
 /// Small random directions, since a factor of 0 is a saddle point.
 template <class Matrix>
 Matrix first_factor(const Eigen::VectorXd& scales, Gaussian family, Rng& rng) {
@@ -29,7 +26,8 @@ template <class Fitter, class Finish>
 auto climb_and_conclude(Run& run, Fitter fitter, const Finish& finish) {
     const Stop stop = climb_on_growing_draws(run, fitter);
     const auto draw = [&](Index count) { return fitter.paired_draws(count, run.rng); };
-    return Posterior(finish(fitter.approximation()), conclude(run, fitter.name(), stop, draw, true));
+    Stretches<> stretches(fitter.mean(), [&](Index i) { return fitter.covariance_with(i); });
+    return Posterior(finish(fitter.approximation()), conclude(run, fitter.name(), stop, draw, &stretches));
 }
 
 template <class Matrix = Dense>
@@ -104,7 +102,7 @@ Posterior<Q> refit_gaussian(Run& run, const Q& start) {
     const auto from = [&](const auto& form) {
         const auto finish = [&](const auto& q) { return Q(typed_as(form, q)); };
         auto fitter = fitter_for(form);
-        if (const Dense mean = fitter.approximation().mean(); !is_finite(run.target.values(mean).values[0])) {
+        if (const Dense mean = fitter.mean(); !is_finite(run.target.values(mean).values[0])) {
             fail<std::domain_error>("fit: no finite starting point: ", run.target.describe(mean),
                                     ", the mean of the start");
         }

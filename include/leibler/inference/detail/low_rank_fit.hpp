@@ -28,6 +28,14 @@ public:
                 Eigen::VectorXd(q.scales.cwiseAbs2())};
     }
 
+    Eigen::VectorXd mean() const { return at_.point.head(dimension_); }
+    Eigen::VectorXd covariance_with(Index i) const {
+        const Parts q = parts(at_.point);
+        Eigen::VectorXd column = times<Matrix>(q.factor, q.factor.row(i).transpose());
+        column[i] += square(q.scales[i]);
+        return column;
+    }
+
     const char* name() const { return rank_ > 0 ? "Low-rank Gaussian" : "Mean-field Gaussian"; }
     Index fewest_draws() const { return 32 + (3 * rank_ + 15) / 16 * 16; }
     Index most_draws() const { return std::clamp<Index>(2'000'000 / dimension_, 256, 4096); }
@@ -61,14 +69,14 @@ public:
         Lbfgs<> search([&](Eigen::VectorXd x) { return objective(run.target, std::move(x)); },
                        [this](const Eigen::VectorXd& v) { return natural(v); }, at_);
         for (;;) {
-            const bool moved = search.step(run.tolerance() / 200);
+            const bool moved = search.step(run.tolerance() / 1000);
+            const Parts q = parts(search.at().point);
+            if (has_run_away(q.mean, q.scales) || !(q.factor.cwiseAbs().sum() < runaway)) {
+                return Stop::diverged;
+            }
             at_ = search.at();
             if (const auto stop = run.step(elbo(), own_noise_.cols(), search.expected_gain(), 4000)) {
                 return *stop;
-            }
-            const Parts q = parts(at_.point);
-            if (!(q.mean.cwiseAbs().sum() + q.scales.sum() + q.factor.cwiseAbs().sum() < runaway)) {
-                return Stop::diverged;
             }
             if (!moved || search.has_settled()) {
                 const double gain = at_.gradient.dot(natural(at_.gradient)) / 2;

@@ -20,7 +20,10 @@ public:
 
     /// A gain in the ELBO that is not worth more work. It is in nats, so it depends neither on the
     /// units of a parameter nor on a constant in the log joint.
-    double tolerance() const { return 0.002 * double(target.dimension); }
+    double tolerance() const {
+        const auto size = double(target.dimension);
+        return min(0.002 * size * min(size, 5.0), 0.1 + 0.002 * size);
+    }
 
     /// Records a step that expects a further `gain`. The result says why to stop, if one must.
     std::optional<Stop> step(double elbo, Index draws, double gain, int most_steps) {
@@ -41,8 +44,21 @@ public:
     }
 };
 
+/// A full-rank step needs over 2d gradients and d³ operations.
+inline constexpr Index largest_full_rank = 300;
+
 /// Beyond this, a mean or a scale has run away.
 inline constexpr double runaway = 1e100;
+
+template <class Vector>
+bool has_run_away(const Vector& mean, const std::type_identity_t<Vector>& scales) {
+    for (Index i = 0; i < mean.size(); ++i) {
+        if (!(abs(mean[i]) < runaway && scales[i] < runaway && scales[i] > 1 / runaway)) {
+            return true;
+        }
+    }
+    return false;
+}
 
 /// A change that rounding alone may cause in a value.
 inline double rounding_of(double value) { return 8 * limits<double>::epsilon() * abs(value); }

@@ -90,7 +90,7 @@ inline std::string summary(const Findings& found) {
     text += message("\n", found.method, ", ", found.stop == Stop::converged ? "converged" : "stopped",
                     " after ", found.trace.size(), " steps. ELBO ", draws.elbo, "\nPareto k ",
                     rounded(draws.pareto_k, 1), ", effective sample size ",
-                    rounded(draws.effective_size, 100), " of ", draws.elbo.draws, " draws.\n");
+                    rounded(draws.effective_size, 100), " of ", draws.count(), " draws.\n");
     if (draws.outside > 0) {
         text += message(draws.outside, " draws fell outside the model's domain, and have no weight.\n");
     }

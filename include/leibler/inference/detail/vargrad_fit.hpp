@@ -94,7 +94,7 @@ public:
             fail<std::domain_error>("fit: no finite starting point: ", run_.target.describe(at.points.col(0)),
                                     ", and ", count_ - 1, " other draws of the start were no better");
         }
-        const double tolerance = run_.tolerance() / 4;
+        const double tolerance = min(run_.tolerance() / 4, 0.0006 * double(run_.target.dimension));
         for (double averaged = 1;;) {
             const Direction direction = direction_at(at);
             if (const auto stop = run_.step(at.elbo.value, count_, direction.size, 600)) {

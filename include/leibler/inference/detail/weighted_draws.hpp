@@ -1,17 +1,14 @@
 #pragma once
 
 #include <leibler/bounds/detail/pareto_smoothing.hpp>
-#include <leibler/inference/detail/run.hpp>
+#include <leibler/inference/detail/stretches.hpp>
 
 namespace leibler::detail {
 
-/// With a smaller effective sample, the weights would add more error than they remove.
-inline constexpr double fewest_effective_draws = 30;
-
-/// Fresh draws of an approximation on the constrained scale, weighted towards the posterior.
+/// Fresh draws on the constrained scale, weighted towards the posterior.
 struct WeightedDraws {
     Eigen::MatrixXd points;
-    Eigen::ArrayXd log_joints;
+    std::vector<double> log_joints;
     Eigen::ArrayXd weights;
     Eigen::VectorXd mean;
     Eigen::VectorXd sd;
@@ -20,117 +17,138 @@ struct WeightedDraws {
     double effective_size = 0;
     /// The largest Monte Carlo error of a mean, in deviations, or of the logarithm of a deviation.
     double error = infinity<double>;
+    /// The largest KL divergence by which the weights moved a marginal of a Gaussian.
+    double correction = 0;
     Index outside = 0;  ///< draws that left the model's domain
     std::int64_t reruns = 0;
 
-    bool is_weighted() const { return effective_size >= min(fewest_effective_draws, double(weights.size()) / 2); }
+    Index count() const { return points.cols(); }
+    /// With a smaller effective sample, the weights would add more error than they remove.
+    bool is_weighted() const { return effective_size >= 30; }
 };
 
 /// With `balanced` draws, equal weights would give a Gaussian's moments exactly, so only the
 /// variation of the weights and excess kurtosis count as error.
 template <class Draws>
 void find_moments(Draws& draws, bool balanced) {
-    const Index size = draws.points.rows();
-    const Index count = draws.points.cols();
-    Index heaviest = 0;
-    for (Index j = 0; j < count; ++j) {
-        heaviest = draws.weights[j] > draws.weights[heaviest] ? j : heaviest;
-    }
+    using Array = Eigen::Array<typename decltype(draws.points)::Scalar, Eigen::Dynamic, 1>;
     const auto each_draw = [&](const auto& visit) {
-        for (Index j = 0; j < count; ++j) {
-            for (Index i = 0; i < size && draws.weights[j] > 0; ++i) {
-                visit(i, draws.weights[j], draws.points(i, j));
+        for (Index j = 0; j < draws.count(); ++j) {
+            if (draws.weights[j] > 0) {
+                visit(draws.weights[j], draws.points.col(j).array());
             }
         }
     };
-    const double* const origin = &draws.points(0, heaviest);
-    std::vector<std::array<double, 3>> sums(static_cast<std::size_t>(size));
-    draws.mean.setZero(size);
-    draws.sd.setZero(size);
-    each_draw([&](Index i, double weight, double x) { draws.mean[i] += weight * (x - origin[i]); });
-    draws.mean += draws.points.col(heaviest);
-    each_draw([&](Index i, double weight, double x) { draws.sd[i] += weight * square(x - draws.mean[i]); });
-    Eigen::VectorXd precision = draws.sd.cwiseInverse();
-    draws.sd = draws.sd.cwiseSqrt();
-    const double equal = balanced ? 1 / double(count) : 0;
-    each_draw([&](Index i, double weight, double x) {
-        const double z2 = square(x - draws.mean[i]) * precision[i];
-        auto& sum = sums[std::size_t(i)];
-        sum[0] += square(weight - equal) * z2;
-        sum[1] += square((weight - equal) * (z2 - 1) / 2);
-        sum[2] += weight * z2 * z2;
+    const Array zero = Array::Zero(draws.points.rows());
+    const Array origin = draws.points.col(std::max_element(draws.weights.begin(), draws.weights.end()) - draws.weights.begin());
+    Array mean = zero;
+    each_draw([&](double weight, const auto& x) { mean += weight * (x - origin); });
+    mean += origin;
+    Array variance = zero;
+    each_draw([&](double weight, const auto& x) { variance += weight * (x - mean).square(); });
+    const Array precision = variance.inverse();
+    const double equal = balanced ? 1 / double(draws.count()) : 0;
+    
+    Array of_mean = zero;
+    Array of_sd = zero;
+    Array kurtosis = zero;
+    each_draw([&](double weight, const auto& x) {
+        for (Index i = 0; i < zero.size(); ++i) {
+            const double z2 = square(x[i] - mean[i]) * precision[i];
+            of_mean[i] += square(weight - equal) * z2;
+            of_sd[i] += square((weight - equal) * (z2 - 1) / 2);
+            kurtosis[i] += weight * z2 * z2;
+        }
     });
-    double variance = 0;
-    for (Index i = 0; i < size; ++i) {
-        if (const auto& sum = sums[std::size_t(i)]; draws.sd[i] != 0) {
-            variance = max(variance, max(sum[0], sum[1] + max(0.0, sum[2] - 3) * equal / 2));
+    double worst = 0;
+    for (Index i = 0; i < zero.size(); ++i) {
+        if (variance[i] != 0) {
+            worst = max(worst, max(of_mean[i], of_sd[i] + max(0.0, kurtosis[i] - 3) * equal / 2));
         }
     }
-    draws.error = std::sqrt(variance);
+    draws.mean = mean;
+    draws.sd = variance.sqrt();
+    draws.error = std::sqrt(worst);
 }
 
-/// `draw(count)` gives `FlatDraws`, which if `balanced` are in mirrored pairs. The draws double
-/// until every moment is known well, unless the fit is not worth `refining`.
+template <class Draws>
+void set_weights(Draws& draws, const Eigen::ArrayXd& ratios) {
+    const bool any_inside = draws.outside < draws.count();
+    if (any_inside) {
+        SmoothedWeights smoothed = smooth_weights(ratios);
+        draws.weights = std::move(smoothed.weights);
+        draws.pareto_k = smoothed.pareto_k;
+        draws.effective_size = smoothed.effective_size;
+    }
+    if (!draws.is_weighted()) {  // only the first batch is from the approximation itself
+        draws.weights.resize(draws.count());
+        for (Index j = 0; j < draws.count(); ++j) {
+            draws.weights[j] = j < draws.elbo.draws && (!any_inside || is_finite(ratios[j])) ? 1 : 0;
+        }
+        draws.weights /= total(draws.weights);
+    }
+}
+
+/// `draw(count)` gives `FlatDraws`. Those of a Gaussian are balanced, in mirrored pairs, and have
+/// `stretches`. They double until every moment is known well, if the fit is worth `refining`.
 template <class Draw>
-WeightedDraws weigh_draws(Run& run, const Draw& draw, bool balanced, bool refining) {
-    constexpr double goal = 0.02;
+WeightedDraws weigh_draws(Run& run, const Draw& draw, Stretches<>* stretches, bool refining) {
     const Index size = run.target.layout.size();
-    const Index least = (std::max<Index>(run.options.draws.value, 256) + 31) / 32 * 32;
-    const Index most = std::max(least, std::min<Index>(16'384, 20'000'000 / size));
+    // Balancing the draws of a full-rank Gaussian takes 8 for each dimension.
+    const Index enough = std::max<Index>(1000, run.target.dimension <= largest_full_rank ? 8 * run.target.dimension : 0);
+    const Index least = (std::max<Index>(run.options.draws.value, enough) + 31) / 32 * 32;
+    const Index most = std::min<Index>(16'384, 10'000'000 / size);
     WeightedDraws result;
-    Eigen::ArrayXd ratios;
-    RunningMean elbo;
-    for (Index count = least;; count = std::min(ratios.size(), (most - ratios.size()) / 32 * 32)) {
-        const FlatDraws batch = draw(count);
+    std::vector<double> ratios;
+    for (Index first = 0;; first = result.count()) {
+        const Index count = first == 0 ? least : std::min(first, (most - first) / 32 * 32);
+        FlatDraws batch = draw(count);
+        if (stretches != nullptr) {
+            stretches->add(batch, result.weights);
+        }
         const Evaluation joint = run.target.values(batch.points, true);
-        const Index first = ratios.size();
         result.points.conservativeResize(size, first + count);
-        result.log_joints.conservativeResize(first + count);
-        ratios.conservativeResize(first + count);
         std::copy_n(joint.outputs.data(), size * count, &result.points(0, first));
-        Eigen::ArrayXd terms = Eigen::ArrayXd::Zero(balanced ? count / 2 : count);
+        result.reruns += joint.reruns;
         for (Index j = 0; j < count; ++j) {
             const double ratio = joint.values[j] - batch.log_densities[j];
-            result.log_joints[first + j] = joint.values[j];
+            result.log_joints.push_back(joint.values[j]);
             result.outside += is_finite(ratio) ? 0 : 1;
-            ratios[first + j] = is_finite(ratio) ? ratio : -infinity<double>;
-            terms[j < terms.size() ? j : j - terms.size()] += ratios[first + j] / (balanced ? 2 : 1);
+            ratios.push_back(is_finite(ratio) ? ratio : -infinity<double>);
         }
-        elbo.merge(RunningMean({terms.data(), terms.size()}));
-        result.reruns += joint.reruns;
-
-        if (result.outside < ratios.size()) {
-            SmoothedWeights smoothed = smooth_weights(ratios);
-            result.weights = std::move(smoothed.weights);
-            result.pareto_k = smoothed.pareto_k;
-            result.effective_size = smoothed.effective_size;
-        }
-        if (result.outside == ratios.size() || !result.is_weighted()) {
-            result.weights.setConstant(ratios.size(), 0);
-            const bool any_inside = result.outside < ratios.size();
-            for (Index j = 0; j < ratios.size(); ++j) {
-                result.weights[j] = !any_inside || is_finite(ratios[j]) ? 1 : 0;
+        Eigen::ArrayXd terms(result.count());
+        if (first == 0) {
+            const Index independent = stretches != nullptr ? count / 2 : count;
+            for (Index j = 0; j < independent; ++j) {
+                terms[j] = ratios[std::size_t(j)] / 2 + ratios[std::size_t(j + count - independent)] / 2;
             }
-            result.weights /= total(result.weights);
+            result.elbo = RunningMean({terms.data(), independent}).estimate();
+            result.elbo.draws = count;
         }
-        find_moments(result, balanced);
-        const bool hopeless = !result.is_weighted() && ratios.size() >= 4 * least;
-        if (!refining || hopeless || ratios.size() + 32 > most || (result.is_weighted() && result.error < goal)) {
-            break;
+        for (Index j = 0; j < terms.size(); ++j) {
+            terms[j] = ratios[std::size_t(j)] - (stretches != nullptr ? stretches->log_share(j) : 0);
+        }
+        set_weights(result, terms);
+        find_moments(result, stretches != nullptr && first == 0);
+        const bool hopeless = !result.is_weighted() && (first >= 2 * least || result.outside == count);
+        const bool known = result.is_weighted() && result.error < (first == 0 ? 0.02 : 0.027);
+        if (!refining || hopeless || known || result.count() + 256 > most) {
+            result.correction = stretches != nullptr ? stretches->marginals(result.weights)[0].kl() : 0;
+            return result;
         }
     }
-    result.elbo = elbo.estimate();
-    result.elbo.draws = ratios.size();
-    return result;
 }
 
 /// Which draws to keep so that they need no weights: systematic resampling, in a random order.
 template <class Weights>
 std::vector<Index> resample(const Weights& weights, Index count, Rng& rng) {
-    std::vector<Index> order(std::size_t(weights.size()));
-    std::iota(order.begin(), order.end(), 0);
+    std::vector<Index> order;
+    for (Index j = 0; j < weights.size(); ++j) {
+        if (weights[j] > 0) {
+            order.push_back(j);
+        }
+    }
     std::shuffle(order.begin(), order.end(), rng);
-    std::erase_if(order, [&](Index j) { return weights[j] == 0; });
     const double offset = Variates<double, Rng>(rng).uniform();
     std::vector<Index> kept;
     double reached = 0;
