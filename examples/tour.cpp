@@ -1,5 +1,5 @@
-// Discrete KL, continuous KL and the ELBO, on Weldon's dice: 26,306 throws of twelve dice, with a
-// count of the fives and sixes in each throw. The table is from K. Pearson (1900), "On the
+// Discrete KL, continuous KL, the ELBO and a fit, on Weldon's dice: 26,306 throws of twelve dice,
+// with a count of the fives and sixes in each throw. The table is from K. Pearson (1900), "On the
 // criterion that a given system of deviations ...", Philosophical Magazine 50, 157-175.
 #include <iostream>
 #include <leibler/leibler.hpp>
@@ -76,4 +76,11 @@ int main() {
     show("q centred on 1/3:  ", {1e5, 2e5});
     show("q too wide:        ", {hits / 10, misses / 10});
     show("q the posterior:   ", posterior);
+
+    const lb::Model model{lb::parameters(lb::unit("share")),
+                          [&](const auto& p) { return hits * log(p) + misses * log1p(-p); }};
+    std::cout.precision(6);
+    std::cout << "\n5. A fit maximises the ELBO. The exact posterior has mean " << posterior.mean()
+              << " and sd " << bell.scale() << ".\n\n"
+              << lb::fit(model, rng).summary();
 }

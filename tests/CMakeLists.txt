@@ -7,23 +7,28 @@ target_compile_definitions(test_support INTERFACE LEIBLER_TESTS_DIR="${CMAKE_CUR
 target_link_libraries(test_support INTERFACE leibler_own Catch2::Catch2WithMain)
 
 file(GLOB sources CONFIGURE_DEPENDS
-     support/*.cpp math/*.cpp random/*.cpp transforms/*.cpp distributions/*.cpp divergence/*.cpp bounds/*.cpp)
+     support/*.cpp math/*.cpp autodiff/*.cpp random/*.cpp transforms/*.cpp distributions/*.cpp divergence/*.cpp
+     model/*.cpp bounds/*.cpp inference/*.cpp)
 add_executable(leibler_tests ${sources})
 target_link_libraries(leibler_tests PRIVATE test_support $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 target_precompile_headers(leibler_tests PRIVATE support/testing.hpp)
-# With CMAKE_UNITY_BUILD the tests form two units, which saves time on a machine with few cores.
+# With CMAKE_UNITY_BUILD the tests form three units, which saves time on a machine with few cores.
 set_target_properties(leibler_tests PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source ${sources})
-  string(REGEX MATCH "/distributions/[^/]*$" is_distribution ${source})
-  set_source_files_properties(${source} PROPERTIES UNITY_GROUP others)
-  if(is_distribution)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP distributions)
+  set(group others)
+  if(source MATCHES "/distributions/[^/]*$")
+    set(group distributions)
+  elseif(source MATCHES "/(autodiff|model|bounds|inference)/[^/]*$")
+    set(group models)
   endif()
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 
 add_test(NAME battery COMMAND leibler_tests [battery])
 add_test(NAME reference COMMAND leibler_tests [reference])
-add_test(NAME units COMMAND leibler_tests ~[battery]~[reference])
+add_test(NAME units COMMAND leibler_tests ~[battery]~[reference]~[posteriors])
+add_test(NAME posteriors COMMAND leibler_tests [posteriors])
+set_tests_properties(posteriors PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: ")
 
 add_executable(heap_tests core/heap.cpp)
 target_link_libraries(heap_tests PRIVATE test_support)

@@ -36,7 +36,9 @@ class Stan:
             subprocess.run(stanc, check=True)
             options = ["-O3", "-DNDEBUG", "-DSTAN_NO_RANGE_CHECKS", f'-DMODEL_HEADER="{header}"']
             source = SOURCES / "gradient.cpp"
-            subprocess.run(["c++", *options, *tuning, source, "-o", program, *self.flags()], check=True)
+            subprocess.run(
+                ["c++", *options, *tuning, source, "-o", program, *self.flags()], check=True
+            )
         return program
 
     def sampler(self, name: str) -> Path:
@@ -45,5 +47,9 @@ class Stan:
         if not program.exists():
             shutil.copy(SOURCES / f"{name}.stan", self.build)
             make = ["make", "-s", "-C", str(self.home), "STANCFLAGS=--O1", str(program)]
-            subprocess.run(["micromamba", "run", "-p", str(self.prefix), *make], check=True, stdout=subprocess.DEVNULL)
+            subprocess.run(
+                ["micromamba", "run", "-p", str(self.prefix), *make],
+                check=True,
+                stdout=subprocess.DEVNULL,
+            )
         return program

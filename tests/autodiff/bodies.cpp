@@ -6,27 +6,27 @@ TEST_CASE("The functions of <cmath> differentiate", "[autodiff]") {
     check_body("elementary", {0.5, 2}, [](const auto& u) {
         const auto& x = u[0];
         const auto& y = u[1];
-        return exp(x) * log(y) + sqrt(y) / x - expm1(x) + log1p(x) + log2(y) + log10(y) + exp2(x) + cbrt(y) +
-               pow(x, y) + pow(-y, 3) + pow(2, x) + pow(x, 2) + abs(x - 0.5) + fabs(-y) + hypot(x, y) +
-               fma(x, y, x) + fmin(x, 0.5) + fmax(2, y);
+        return exp(x) * log(y) + sqrt(y) / x - expm1(x) + log1p(x) + log2(y) + log10(y) + exp2(x) +
+               cbrt(y) + pow(x, y) + pow(-y, 3) + pow(2, x) + pow(x, 2) + abs(x - 0.5) + fabs(-y) +
+               hypot(x, y) + fma(x, y, x) + fmin(x, 0.5) + fmax(2, y);
     });
     check_body("circular", {0.5, 2}, [](const auto& u) {
         const auto& x = u[0];
-        return sin(x) + 2 * cos(x) + tan(x) + asin(x) + 2 * acos(x) + atan(x) + atan2(x, -u[1]) + sinh(x) +
-               2 * cosh(x) + tanh(x) + asinh(x) + acosh(u[1]) + atanh(x);
+        return sin(x) + 2 * cos(x) + tan(x) + asin(x) + 2 * acos(x) + atan(x) + atan2(x, -u[1]) +
+               sinh(x) + 2 * cosh(x) + tanh(x) + asinh(x) + acosh(u[1]) + atanh(x);
     });
     check_body("special", {0.5, 8}, [](const auto& u) {
-        return erf(u[0]) + 2 * erfc(u[0]) + lgamma(u[1]) + lgamma(-u[0]) + tgamma(-u[0]) + tgamma(u[0] - 2) +
-               floor(u[0]) + ceil(u[0]) + round(u[0] + 0.25) + trunc(u[0]);
+        return erf(u[0]) + 2 * erfc(u[0]) + lgamma(u[1]) + lgamma(-u[0]) + tgamma(-u[0]) +
+               tgamma(u[0] - 2) + floor(u[0]) + ceil(u[0]) + round(u[0] + 0.25) + trunc(u[0]);
     });
 }
 
 TEST_CASE("The library's functions do not part the lanes", "[autodiff]") {
     check_body("functions", {0, 0, 0.5}, [](const auto& u) {
         return lb::select(u[0] > 0, sqrt(u[0]), u[1]) + lb::max(u[0], u[1]) + 2 * lb::min(u[0], 0) +
-               lb::softplus(u[0]) + lb::sigmoid(u).sum() + lb::log_sum_exp(u[0], u[1]) + lb::log_sum_exp(u) +
-               lb::log_mix(u[2], u[0], u[1]) + lb::log_mix(u[2], u, 0.25).sum() + u.maxCoeff() +
-               u.cwiseMax(0).sum();
+               lb::softplus(u[0]) + lb::sigmoid(u).sum() + lb::log_sum_exp(u[0], u[1]) +
+               lb::log_sum_exp(u) + lb::log_mix(u[2], u[0], u[1]) +
+               lb::log_mix(u[2], u, 0.25).sum() + u.maxCoeff() + u.cwiseMax(0).sum();
     });
 }
 
@@ -43,7 +43,8 @@ TEST_CASE("The library's functions keep their range and pass NaN on", "[autodiff
     CHECK(lb::log_mix(0.5, -inf, -inf) == -inf);
     CHECK(lb::max(1, 2.5) == 2.5);
     CHECK(lb::min(1, 2.5) == 1);
-    for (const auto& [a, b] : {std::pair<double, double>{not_a_number, -inf}, {-inf, not_a_number}}) {
+    for (const auto& [a, b] :
+         {std::pair<double, double>{not_a_number, -inf}, {-inf, not_a_number}}) {
         CHECK(std::isnan(lb::max(a, b)));
         CHECK(std::isnan(lb::min(a, b)));
         CHECK(std::isnan(lb::log_sum_exp(a, b)));
@@ -79,9 +80,10 @@ TEST_CASE("Products with data are right in every layout", "[autodiff]") {
         const Eigen::VectorX<T> from_temporary = Eigen::MatrixXd(2 * x) * (beta * beta[0]);
         const Eigen::MatrixX<T> outer = beta * beta.transpose();
         const Eigen::MatrixX<T> both = x * (outer * outer);
-        return residual.squaredNorm() + from_temporary.dot(y) + both.row(5).sum() + (by_rows * beta).norm() +
-               (x.block(3, 1, 9, 2) * beta.tail(2)).array().exp().sum() + (x.transpose() * residual).sum() +
-               (residual.transpose() * x).norm() + (counts.cast<T>() * beta).sum() + beta(group).prod();
+        return residual.squaredNorm() + from_temporary.dot(y) + both.row(5).sum() +
+               (by_rows * beta).norm() + (x.block(3, 1, 9, 2) * beta.tail(2)).array().exp().sum() +
+               (x.transpose() * residual).sum() + (residual.transpose() * x).norm() +
+               (counts.cast<T>() * beta).sum() + beta(group).prod();
     });
     const VectorModel whole = vector_model(3, [&]<class T>(const Eigen::VectorX<T>& beta) {
         if constexpr (std::same_as<T, double>) {

@@ -9,7 +9,8 @@ void check_continuous(const char* name, std::initializer_list<double> x, Centre.
     for (const double point : x) {
         check_body(name, {point, double(centre)...}, []<class T>(const Eigen::VectorX<T>& u) {
             const T* next = u.data();
-            return Family<std::conditional_t<true, T, Centre>...>{(void(Centre()), *++next)...}.log_density(u[0]);
+            return Family<std::conditional_t<true, T, Centre>...>{(void(Centre()), *++next)...}
+                .log_density(u[0]);
         });
     }
 }
@@ -66,7 +67,8 @@ TEST_CASE("Discrete families differentiate, at the ends of their supports too", 
     });
     check_body("weights", {1, 1, 1}, [&](const auto& u) {
         return lb::log_likelihood(lb::Categorical{u}, counts.min(2)) +
-               lb::Categorical{lb::logits(u)}.log_density(1) + lb::Multinomial{10, u}.log_density(counts);
+               lb::Categorical{lb::logits(u)}.log_density(1) +
+               lb::Multinomial{10, u}.log_density(counts);
     });
 }
 
@@ -82,7 +84,8 @@ TEST_CASE("Array parameters, tags, tails and infinite bounds differentiate", "[a
     });
     check_body("composite", {0.5, 1}, [&](const auto& u) {
         const lb::Mixture mixture{u, std::array{lb::Normal{u[0], u[1]}, lb::Normal{u[1], u[0]}}};
-        return lb::log_likelihood(mixture, y) + lb::Independent{lb::Normal{u, 1.0}}.log_density(y.head(2)) +
+        return lb::log_likelihood(mixture, y) +
+               lb::Independent{lb::Normal{u, 1.0}}.log_density(y.head(2)) +
                lb::Transformed{lb::Normal{u[0], u[1]}, lb::Exp{}}.log_density(u[1]) +
                lb::kl_divergence(lb::Normal{u[0], u[1]}, lb::Normal{0.5, 1.0});
     });
@@ -106,9 +109,9 @@ TEST_CASE("Vector and matrix families differentiate", "[autodiff]") {
     });
     const Eigen::MatrixXd series = Inputs(3).matrix(34, 1);
     check_body("a Gaussian process", {1, 1}, [&]<class T>(const Eigen::VectorX<T>& u) {
-        const Eigen::MatrixX<T> kernel = Eigen::MatrixX<T>::NullaryExpr(34, 34, [&](Index i, Index j) {
-            return T(u[0] * exp(-u[1] * double(std::abs(i - j))));
-        });
+        const Eigen::MatrixX<T> kernel = Eigen::MatrixX<T>::NullaryExpr(
+            34, 34,
+            [&](Index i, Index j) { return T(u[0] * exp(-u[1] * double(std::abs(i - j)))); });
         const Eigen::VectorX<T> zero = Eigen::VectorX<T>::Zero(34);
         return lb::log_likelihood(lb::MultivariateNormal{zero, kernel}, series);
     });

@@ -4,7 +4,8 @@
 namespace {
 
 auto named_model(const std::string& first, const std::string& second) {
-    return lb::Model{lb::parameters(lb::real(first), lb::real(second, 2)), [](const auto& a, const auto& b) {
+    return lb::Model{lb::parameters(lb::real(first), lb::real(second, 2)),
+                     [](const auto& a, const auto& b) {
                          return -pow((a - 100) / 10, 2) / 2 - b.squaredNorm() / 2;
                      }};
 }
@@ -69,13 +70,14 @@ TEST_CASE("Draws are written in CmdStan's layout, with names as text", "[inferen
 }
 
 TEST_CASE("A callback sees each step, and can cancel", "[inference]") {
-    const VectorModel skewed = vector_model(3, [](const auto& u) { return (u.array() - u.array().exp()).sum(); });
+    const VectorModel skewed =
+        vector_model(3, [](const auto& u) { return (u.array() - u.array().exp()).sum(); });
     lb::Rng rng(3);
     std::vector<lb::Progress> seen;
     const auto cancelled = lb::fit(skewed, rng, {.callback = [&](const lb::Progress& progress) {
-                                                     seen.push_back(progress);
-                                                     return progress.iteration < 2;
-                                                 }});
+                                       seen.push_back(progress);
+                                       return progress.iteration < 2;
+                                   }});
     REQUIRE(seen.size() == 3);
     CHECK(seen[1].elbo > seen[0].elbo);
     CHECK(seen[2].finished);

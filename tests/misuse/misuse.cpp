@@ -16,5 +16,9 @@ int main() {
         lb::Normal{v, 1}, [](const auto&) { return 0.0; }, rng);
 #elif defined(FIXED_SIZES)              // size differs
     lb::MultivariateNormal{v, Eigen::Matrix3d::Identity()};
+#elif defined(BODY_ARGUMENTS)           // for each declared parameter
+    lb::Model{lb::parameters(lb::real("a"), lb::real("b")), [](const auto& a) { return a; }};
+#elif defined(FIT_WITHOUT_MODEL)        // fit needs a Model
+    lb::fit([](double z) { return -z * z; }, rng);
 #endif
 }

@@ -4,12 +4,14 @@
 namespace {
 
 const auto every_declaration = lb::Model{
-    lb::parameters(lb::real("a"), lb::positive("b", 2), lb::unit("c"),
-                   lb::bounded("d", -1, [](const auto& a, const auto&, const auto& c) { return c + a * a; }),
-                   lb::bounded("e", 3, double(inf)), lb::bounded("f", -double(inf), 2, 2), lb::ordered("g", 3),
-                   lb::simplex("h", 3), lb::cholesky_correlation("L", 3)),
-    [](const auto& a, const auto& b, const auto& c, const auto& d, const auto& e, const auto& f, const auto& g,
-       const auto& h, const auto& factor) { return a * b[1] + c * d + e * f[0] + g[2] * h[0] + factor(2, 1); }};
+    lb::parameters(
+        lb::real("a"), lb::positive("b", 2), lb::unit("c"),
+        lb::bounded("d", -1, [](const auto& a, const auto&, const auto& c) { return c + a * a; }),
+        lb::bounded("e", 3, double(inf)), lb::bounded("f", -double(inf), 2, 2), lb::ordered("g", 3),
+        lb::simplex("h", 3), lb::cholesky_correlation("L", 3)),
+    [](const auto& a, const auto& b, const auto& c, const auto& d, const auto& e, const auto& f,
+       const auto& g, const auto& h,
+       const auto& factor) { return a * b[1] + c * d + e * f[0] + g[2] * h[0] + factor(2, 1); }};
 
 }  // namespace
 
@@ -28,10 +30,13 @@ TEST_CASE("A model adds the Jacobian of every declaration", "[model]") {
         const Eigen::VectorXd point = model.constrain(u);
         Eigen::MatrixXd jacobian(16, 16);
         for (Index i = 0; i < 16; ++i) {
-            jacobian.col(i) = differences([&](const auto& v) { return model.constrain(v)[free[std::size_t(i)]]; }, u);
+            jacobian.col(i) = differences(
+                [&](const auto& v) { return model.constrain(v)[free[std::size_t(i)]]; }, u);
         }
-        CHECK(model.log_joint(point) == near(point[0] * point[2] + point[3] * point[4] + point[5] * point[6] +
-                                             point[10] * point[11] + point[19], 1e-12, 1e-12));
+        CHECK(model.log_joint(point) ==
+              near(point[0] * point[2] + point[3] * point[4] + point[5] * point[6] +
+                       point[10] * point[11] + point[19],
+                   1e-12, 1e-12));
         CHECK(model.log_density(u) - model.log_joint(point) ==
               near(std::log(std::abs(jacobian.determinant())), 0, 1e-7));
         CHECK((model.unconstrain(point) - u).norm() == near(0, 0, 1e-11));
@@ -41,12 +46,20 @@ TEST_CASE("A model adds the Jacobian of every declaration", "[model]") {
 
 TEST_CASE("A model has no density outside its constraints", "[model]") {
     const Eigen::VectorXd inside = every_declaration.constrain(Eigen::VectorXd::Zero(16));
-    for (const auto& [element, value] : {std::pair{1, -1.0}, {3, 1.5}, {4, 0.6}, {5, 2.0}, {7, 3.0}, {9, -1.0}, {11, 0.5}, {15, 0.5}}) {
+    for (const auto& [element, value] : {std::pair{1, -1.0},
+                                         {3, 1.5},
+                                         {4, 0.6},
+                                         {5, 2.0},
+                                         {7, 3.0},
+                                         {9, -1.0},
+                                         {11, 0.5},
+                                         {15, 0.5}}) {
         Eigen::VectorXd point = inside;
         point[element] = value;
         CAPTURE(element);
         CHECK(every_declaration.log_joint(point) == -inf);
-        CHECK_ERROR(domain_error, every_declaration.unconstrain(point), "unconstrain", "constraint");
+        CHECK_ERROR(domain_error, every_declaration.unconstrain(point), "unconstrain",
+                    "constraint");
     }
 }
 
@@ -54,9 +67,15 @@ TEST_CASE("Bad declarations and points are named", "[model]") {
     CHECK_ERROR(invalid_argument, lb::real("eta", -1), "eta", "size -1");
     CHECK_ERROR(invalid_argument, lb::simplex("shares", 1), "shares", "at least 2");
     CHECK_ERROR(domain_error, lb::bounded("x", 2, 1), "x has the bounds 2 and 1");
-    CHECK_ERROR(invalid_argument, (lb::Model{lb::parameters(lb::real("x"), lb::real("x")), [](double, double) { return 0.0; }}), "\"x\"", "twice");
-    CHECK_ERROR(invalid_argument, every_declaration.log_joint(std::vector{1, 2}), "size 2", "size 23");
-    CHECK_ERROR(domain_error, every_declaration.log_density(Eigen::VectorXd::Constant(16, not_a_number).eval()), "point[0]", "NaN");
+    CHECK_ERROR(invalid_argument,
+                (lb::Model{lb::parameters(lb::real("x"), lb::real("x")),
+                           [](double, double) { return 0.0; }}),
+                "\"x\"", "twice");
+    CHECK_ERROR(invalid_argument, every_declaration.log_joint(std::vector{1, 2}), "size 2",
+                "size 23");
+    CHECK_ERROR(domain_error,
+                every_declaration.log_density(Eigen::VectorXd::Constant(16, not_a_number).eval()),
+                "point[0]", "NaN");
 }
 
 TEST_CASE("A body may bring its own gradient", "[model]") {
@@ -71,11 +90,13 @@ TEST_CASE("A body may bring its own gradient", "[model]") {
 
 TEST_CASE("elbo runs a Model in lanes", "[model]") {
     // The Gamma(3, 2) of z, with a branch that changes nothing.
-    const lb::Model model{lb::parameters(lb::positive("z")), [](const auto& z) {
-                              return z > 1.5 ? lb::Gamma{3, 2}.log_density(z) : log(4 * z * z) - 2 * z;
-                          }};
+    const lb::Model model{
+        lb::parameters(lb::positive("z")), [](const auto& z) {
+            return z > 1.5 ? lb::Gamma{3, 2}.log_density(z) : log(4 * z * z) - 2 * z;
+        }};
     lb::Rng rng(1);
-    const auto on_log = lb::elbo(lb::Normal{0.23879844144149772, 0.57735026918962576}, model, rng, {.draws = 40'000});
+    const auto on_log = lb::elbo(lb::Normal{0.23879844144149772, 0.57735026918962576}, model, rng,
+                                 {.draws = 40'000});
     CHECK(on_log.value == near(-0.027677925684998339, 0, 4 * on_log.standard_error));
     CHECK(on_log.reruns > 10'000);
     CHECK(on_log.reruns <= 20'000);
@@ -83,13 +104,22 @@ TEST_CASE("elbo runs a Model in lanes", "[model]") {
     CHECK(exact.value == near(0, 0, 1e-13));
     CHECK(exact.draws == 777);
 
-    const VectorModel partial = vector_model(1, [](const auto& u) { return lb::Normal{0.0, u[0]}.log_density(1.0); });
-    CHECK_ERROR(domain_error, lb::elbo(lb::Normal{1.0, 1.0}, partial, rng), "elbo", "u[0] = -", "Normal: scale is -");
-    const VectorModel half = vector_model(1, [](const auto& u) { return lb::Gamma{3, 2}.log_density(u[0]); });
+    const VectorModel partial = vector_model(1, [](const auto& u) {
+        return lb::Normal{0.0, u[0]}.log_density(1.0);
+    });
+    CHECK_ERROR(domain_error, lb::elbo(lb::Normal{1.0, 1.0}, partial, rng), "elbo", "u[0] = -",
+                "Normal: scale is -");
+    const VectorModel half = vector_model(1, [](const auto& u) {
+        return lb::Gamma{3, 2}.log_density(u[0]);
+    });
     CHECK(lb::elbo(lb::Normal{0.5, 1.0}, half, rng, {.draws = 200}).value == -inf);
-    CHECK_ERROR(invalid_argument, lb::elbo(lb::Normal{0.0, 1.0}, vector_model(2, [](const auto& u) { return u[0]; }), rng), "size 1", "size 2");
+    CHECK_ERROR(
+        invalid_argument,
+        lb::elbo(lb::Normal{0.0, 1.0}, vector_model(2, [](const auto& u) { return u[0]; }), rng),
+        "size 1", "size 2");
 
     lb::Rng first(2);
     lb::Rng second(2);
-    CHECK(lb::elbo(lb::Normal{0.0, 1.0}, model, first).value == lb::elbo(lb::Normal{0.0, 1.0}, model, second, {.threads = 2}).value);
+    CHECK(lb::elbo(lb::Normal{0.0, 1.0}, model, first).value ==
+          lb::elbo(lb::Normal{0.0, 1.0}, model, second, {.threads = 2}).value);
 }

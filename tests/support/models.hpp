@@ -45,7 +45,8 @@ inline Eigen::VectorXd differences(const std::function<double(const Eigen::Vecto
 /// gradients with finite differences. Returns how many were rerun.
 template <class Model>
 std::int64_t check_lanes(const Model& model, const Eigen::VectorXd& centre, double spread = 0.2) {
-    const Eigen::MatrixXd points = Inputs(8).matrix(centre.size(), 19, -spread, spread).colwise() + centre;
+    const Eigen::MatrixXd points =
+        Inputs(8).matrix(centre.size(), 19, -spread, spread).colwise() + centre;
     auto target = lb::detail::target_on<lb::detail::Space::unconstrained>(model);
     const lb::detail::Evaluation plain = target.values(points);
     const lb::detail::Evaluation recorded = target.gradients(points);
@@ -59,7 +60,8 @@ std::int64_t check_lanes(const Model& model, const Eigen::VectorXd& centre, doub
         const Eigen::VectorXd slopes = differences(f, points.col(j));
         for (Index k = 0; k < slopes.size(); ++k) {
             CAPTURE(k);
-            CHECK(recorded.gradients(k, j) == near(slopes[k], 1e-6, 1e-7 + 1e-10 * std::abs(expected)));
+            CHECK(recorded.gradients(k, j) ==
+                  near(slopes[k], 1e-6, 1e-7 + 1e-10 * std::abs(expected)));
         }
     }
     return recorded.reruns;
@@ -67,8 +69,10 @@ std::int64_t check_lanes(const Model& model, const Eigen::VectorXd& centre, doub
 
 /// A body that must give right gradients without parting its lanes.
 template <class F>
-void check_body(const char* what, std::initializer_list<double> centre, const F& body, double spread = 0.2) {
+void check_body(const char* what, std::initializer_list<double> centre, const F& body,
+                double spread = 0.2) {
     CAPTURE(what);
     const auto size = std::ssize(centre);
-    CHECK(check_lanes(vector_model(size, body), Eigen::VectorXd::Map(centre.begin(), size), spread) == 0);
+    CHECK(check_lanes(vector_model(size, body), Eigen::VectorXd::Map(centre.begin(), size),
+                      spread) == 0);
 }

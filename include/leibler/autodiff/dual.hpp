@@ -33,7 +33,8 @@ struct BasicDual {
     BasicDual() = default;
     LEIBLER_INLINE BasicDual(P result, unsigned depends, decltype(void(I), P())... each)
         : value(result), slopes{each...}, inputs(depends) {}
-    LEIBLER_INLINE BasicDual(const BasicDual& other) : BasicDual(other.value, other.inputs, other.slopes[I]...) {}
+    LEIBLER_INLINE BasicDual(const BasicDual& other)
+        : BasicDual(other.value, other.inputs, other.slopes[I]...) {}
     template <class X>
     requires std::is_arithmetic_v<X> || std::same_as<X, P> LEIBLER_INLINE BasicDual(X constant)
         : BasicDual(P(constant), 0, P(0 * I)...) {}
@@ -54,7 +55,8 @@ struct BasicDual {
     LEIBLER_INLINE static BasicDual chain(P result, const BasicDual& a, P by_a) {
         return {result, a.inputs, (((a.inputs >> I) & 1) != 0 ? by_a * a.slopes[I] : P(0))...};
     }
-    LEIBLER_INLINE static BasicDual chain(P result, const BasicDual& a, P by_a, const BasicDual& b, P by_b) {
+    LEIBLER_INLINE static BasicDual chain(P result, const BasicDual& a, P by_a, const BasicDual& b,
+                                          P by_b) {
         return joined(result, chain(result, a, by_a), chain(result, b, by_b));
     }
 
@@ -80,14 +82,28 @@ struct BasicDual {
         const P inverse = 1 / b.value;
         return chain(quotient, a, inverse, b, -quotient * inverse);
     }
-    LEIBLER_INLINE friend BasicDual operator-(const BasicDual& a) { return {-a.value, a.inputs, -a.slopes[I]...}; }
+    LEIBLER_INLINE friend BasicDual operator-(const BasicDual& a) {
+        return {-a.value, a.inputs, -a.slopes[I]...};
+    }
 
-    LEIBLER_INLINE friend mask_t<P> operator<(const BasicDual& a, const BasicDual& b) { return a.value < b.value; }
-    LEIBLER_INLINE friend mask_t<P> operator<=(const BasicDual& a, const BasicDual& b) { return a.value <= b.value; }
-    LEIBLER_INLINE friend mask_t<P> operator>(const BasicDual& a, const BasicDual& b) { return a.value > b.value; }
-    LEIBLER_INLINE friend mask_t<P> operator>=(const BasicDual& a, const BasicDual& b) { return a.value >= b.value; }
-    LEIBLER_INLINE friend mask_t<P> operator==(const BasicDual& a, const BasicDual& b) { return a.value == b.value; }
-    LEIBLER_INLINE friend mask_t<P> operator!=(const BasicDual& a, const BasicDual& b) { return a.value != b.value; }
+    LEIBLER_INLINE friend mask_t<P> operator<(const BasicDual& a, const BasicDual& b) {
+        return a.value < b.value;
+    }
+    LEIBLER_INLINE friend mask_t<P> operator<=(const BasicDual& a, const BasicDual& b) {
+        return a.value <= b.value;
+    }
+    LEIBLER_INLINE friend mask_t<P> operator>(const BasicDual& a, const BasicDual& b) {
+        return a.value > b.value;
+    }
+    LEIBLER_INLINE friend mask_t<P> operator>=(const BasicDual& a, const BasicDual& b) {
+        return a.value >= b.value;
+    }
+    LEIBLER_INLINE friend mask_t<P> operator==(const BasicDual& a, const BasicDual& b) {
+        return a.value == b.value;
+    }
+    LEIBLER_INLINE friend mask_t<P> operator!=(const BasicDual& a, const BasicDual& b) {
+        return a.value != b.value;
+    }
     LEIBLER_INLINE friend mask_t<P> is_whole(const BasicDual& a) { return is_whole(a.value); }
     LEIBLER_INLINE friend mask_t<P> is_finite(const BasicDual& a) { return is_finite(a.value); }
     LEIBLER_INLINE friend double lane(const BasicDual& a, int i) { return lane(a.value, i); }
@@ -96,8 +112,12 @@ struct BasicDual {
         return {select(mask, a.value, b.value), a.inputs | b.inputs,
                 select(mask, a.slopes[I], b.slopes[I])...};
     }
-    LEIBLER_INLINE friend BasicDual min(const BasicDual& a, const BasicDual& b) { return select(a < b, a, b); }
-    LEIBLER_INLINE friend BasicDual max(const BasicDual& a, const BasicDual& b) { return select(b < a, a, b); }
+    LEIBLER_INLINE friend BasicDual min(const BasicDual& a, const BasicDual& b) {
+        return select(a < b, a, b);
+    }
+    LEIBLER_INLINE friend BasicDual max(const BasicDual& a, const BasicDual& b) {
+        return select(b < a, a, b);
+    }
     LEIBLER_INLINE friend BasicDual abs(const BasicDual& a) {
         return chain(abs(a.value), a, select(a.value < 0, P(-1), P(1)));
     }
@@ -106,27 +126,37 @@ struct BasicDual {
         const P root = sqrt(a.value);
         return chain(root, a, 0.5 / root);
     }
-    LEIBLER_INLINE friend BasicDual log(const BasicDual& a) { return chain(log(a.value), a, 1 / a.value); }
-    LEIBLER_INLINE friend BasicDual rare_log(const BasicDual& a) { return chain(rare_log(a.value), a, 1 / a.value); }
+    LEIBLER_INLINE friend BasicDual log(const BasicDual& a) {
+        return chain(log(a.value), a, 1 / a.value);
+    }
+    LEIBLER_INLINE friend BasicDual rare_log(const BasicDual& a) {
+        return chain(rare_log(a.value), a, 1 / a.value);
+    }
     LEIBLER_INLINE friend BasicDual exp(const BasicDual& a) {
         const P power = exp(a.value);
         return chain(power, a, power);
     }
 
     /// `difference` is p - q, which keeps the slope of the deviance accurate near 0.
-    LEIBLER_INLINE friend Ratio<BasicDual> with_slopes(const Ratio<P>& r, const BasicDual& p, const BasicDual& q, const BasicDual& difference) {
+    LEIBLER_INLINE friend Ratio<BasicDual> with_slopes(const Ratio<P>& r, const BasicDual& p,
+                                                       const BasicDual& q,
+                                                       const BasicDual& difference) {
         const P inverse_q = 1 / q.value;
         return {chain(r.log, p, 1 / p.value, q, -inverse_q),
                 chain(r.deviance, p, r.log, q, -difference.value * inverse_q), r.close};
     }
 
-    LEIBLER_INLINE friend Ratio<BasicDual> own_ratio(const BasicDual& p, const BasicDual& q, const BasicDual& difference) {
+    LEIBLER_INLINE friend Ratio<BasicDual> own_ratio(const BasicDual& p, const BasicDual& q,
+                                                     const BasicDual& difference) {
         return with_slopes(ordinary_ratio(p.value, q.value, difference.value), p, q, difference);
     }
 
     /// Where p or q has left the ordinary range, the slopes come from their exact log ratio.
-    LEIBLER_INLINE friend Ratio<BasicDual> ratio_of_any(const BasicDual& p, const BasicDual& q, const BasicDual& difference, const BasicDual& far_log) {
-        const Ratio<P> r = ratio_of_any(detached(p.value), detached(q.value), detached(difference.value), detached(far_log.value));
+    LEIBLER_INLINE friend Ratio<BasicDual> ratio_of_any(const BasicDual& p, const BasicDual& q,
+                                                        const BasicDual& difference,
+                                                        const BasicDual& far_log) {
+        const Ratio<P> r = ratio_of_any(detached(p.value), detached(q.value),
+                                        detached(difference.value), detached(far_log.value));
         const Ratio<BasicDual> near = with_slopes(r, p, q, difference);
         const mask_t<P> ordinary = is_ordinary(p.value) && is_ordinary(q.value);
         const BasicDual far = select(p.value == 0, q, p * far_log - difference);

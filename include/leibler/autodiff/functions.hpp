@@ -32,18 +32,18 @@ inline T log_abs_gamma(const T& x) {
 namespace leibler::autodiff {
 
 // Each is one operation of the tape, and is found by argument-dependent lookup.
-#define LEIBLER_FUNCTION(name, formula)                                   \
-    template <class Comparison>                                           \
-    BasicVar<Comparison> name(BasicVar<Comparison> operand) {             \
-        const auto of_lanes = []<class T>(const T& x) -> T {              \
-            using detail::abs, detail::exp, detail::log, detail::sqrt;    \
-            return formula;                                               \
-        };                                                                \
-        return detail::lifted(of_lanes, operand);                         \
+#define LEIBLER_FUNCTION(name, formula)                                \
+    template <class Comparison>                                        \
+    BasicVar<Comparison> name(BasicVar<Comparison> operand) {          \
+        const auto of_lanes = []<class T>(const T& x) -> T {           \
+            using detail::abs, detail::exp, detail::log, detail::sqrt; \
+            return formula;                                            \
+        };                                                             \
+        return detail::lifted(of_lanes, operand);                      \
     }
-#define LEIBLER_LANEWISE_FUNCTION(name, slope)                                                     \
-    LEIBLER_FUNCTION(name, detail::with_slope(                                                     \
-                               x, [](double v) { return std::name(v); },                           \
+#define LEIBLER_LANEWISE_FUNCTION(name, slope)                           \
+    LEIBLER_FUNCTION(name, detail::with_slope(                           \
+                               x, [](double v) { return std::name(v); }, \
                                []([[maybe_unused]] double v) -> double { return slope; }))
 
 LEIBLER_FUNCTION(abs, abs(x))
@@ -174,9 +174,10 @@ Ratio<T> own_ratio(const T& p, const T& q, const T& difference) {
     const auto close = [](LanePack a, LanePack b) {
         return ordinary_ratio(a, b, ExactOperands{}).close;
     };
-    return {lifted([](const auto&... x) { return ordinary_ratio(x...).log; }, p, q, difference),
-            lifted([](const auto&... x) { return ordinary_ratio(x...).deviance; }, p, q, difference),
-            T::where(close, p.term, q.term)};
+    return {
+        lifted([](const auto&... x) { return ordinary_ratio(x...).log; }, p, q, difference),
+        lifted([](const auto&... x) { return ordinary_ratio(x...).deviance; }, p, q, difference),
+        T::where(close, p.term, q.term)};
 }
 
 template <>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <leibler/math/tabulate.hpp>
 #include <leibler/autodiff/tape.hpp>
+#include <leibler/math/tabulate.hpp>
 
 // Puts a whole formula on the tape as one operation. It runs on plain packs if only values are
 // wanted, and otherwise on dual numbers, whose slopes are recorded.

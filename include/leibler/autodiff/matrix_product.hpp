@@ -2,7 +2,8 @@
 
 #include <leibler/autodiff/var.hpp>
 
-// Makes `X * beta`, in plain Eigen syntax, one product of the data with all lanes of the parameters.
+// Makes `X * beta`, in plain Eigen syntax, one product of the data with all lanes of the
+// parameters.
 namespace leibler::detail {
 
 struct StridedMatrix {
@@ -145,11 +146,13 @@ namespace Eigen::internal {
 template <class Lhs, class Rhs>
 requires leibler::detail::HasVarFactor<Lhs, Rhs>
 struct generic_product_impl<Lhs, Rhs, DenseShape, DenseShape, GemvProduct>
-    : leibler::detail::TapedProduct<Lhs, Rhs> {};
+    : leibler::detail::TapedProduct<Lhs, Rhs> {
+};
 
 template <class Lhs, class Rhs>
 requires leibler::detail::HasVarFactor<Lhs, Rhs>
 struct generic_product_impl<Lhs, Rhs, DenseShape, DenseShape, GemmProduct>
-    : leibler::detail::TapedProduct<Lhs, Rhs> {};
+    : leibler::detail::TapedProduct<Lhs, Rhs> {
+};
 
 }  // namespace Eigen::internal

@@ -7,8 +7,6 @@
 // Runs a function of `Var`s at many points, one pass of lanes at a time.
 namespace leibler::detail {
 
-
-
 /// A function at some points. Where it threw `std::domain_error`, the value is NaN.
 struct Evaluation {
     Eigen::ArrayXd values;
@@ -106,7 +104,7 @@ private:
     Term call(const LaneFunction& function, Evaluation& result) {
         outputs_.clear();
         std::vector<Var>* const outputs = result.outputs.rows() > 0 ? &outputs_ : nullptr;
-Term value{limits<double>::quiet_NaN(), nullptr};
+        Term value{limits<double>::quiet_NaN(), nullptr};
         auto failure = domain_failure([&] { value = function(inputs_.data(), outputs).term; });
         if (failure && result.failure.empty()) {
             result.failure = std::move(*failure);

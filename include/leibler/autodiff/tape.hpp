@@ -86,7 +86,7 @@ public:
     }
 
     /// Storage that lasts for the pass.
-        LEIBLER_INLINE Lanes* allocate(Index count) {
+    LEIBLER_INLINE Lanes* allocate(Index count) {
         if (end_ - next_ < count) [[unlikely]] {
             open_chunk(std::size_t(count));
         }
@@ -96,7 +96,7 @@ public:
     /// The distance between consecutive nodes.
     Index node_step() const { return recording_ ? 2 : 1; }
 
-        LEIBLER_INLINE Lanes* nodes(Index count) {
+    LEIBLER_INLINE Lanes* nodes(Index count) {
         Lanes* const first = allocate(count * node_step());
         for (Index i = 0; recording_ && i < count; ++i) {
             for_each_pack([&](int p) { first[2 * i + 1].set(p, 0); });

@@ -50,8 +50,7 @@ public:
         } else {
             for (;;) {
                 const double whole = std::trunc(leading_value());
-                if (where([=](auto x) { return truncated(x) == whole; }, term) ||
-                    whole != whole) {
+                if (where([=](auto x) { return truncated(x) == whole; }, term) || whole != whole) {
                     return N(whole);
                 }
             }

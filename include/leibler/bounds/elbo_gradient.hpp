@@ -66,7 +66,8 @@ Evaluation draw_gradients(const Check& check, Estimator estimator, Target& targe
             (shifted - shifted.mean()) * (double(count) / double(count - 1));
         result.gradients = scores(target.runner, q, draws.points) * excess.asDiagonal();
     } else if constexpr (HasPathGradient<Q>) {
-        result = path_gradients(target, q, estimator == Estimator::sticking_the_landing, rng, count);
+        result =
+            path_gradients(target, q, estimator == Estimator::sticking_the_landing, rng, count);
     }
     for (Index j = 0; j < count; ++j) {
         if (!is_finite(result.values[j])) [[unlikely]] {
@@ -85,8 +86,8 @@ Evaluation draw_gradients(const Check& check, Estimator estimator, Target& targe
 
 }  // namespace detail
 
-/// The ELBO with an unbiased estimate of its gradient in q's parameters. The model is as for `elbo`.
-/// A parameter counts in the form in which it was given, such as `log_scale`, except that a
+/// The ELBO with an unbiased estimate of its gradient in q's parameters. The model is as for
+/// `elbo`. A parameter counts in the form in which it was given, such as `log_scale`, except that a
 /// covariance counts as the lower triangle of its Cholesky factor and weights as their logits.
 template <class Proposal, class LogJoint, RandomEngine Engine>
 ElboGradient elbo_gradient(const Proposal& q, LogJoint&& model, Engine& engine,
@@ -127,10 +128,11 @@ ElboGradient elbo_gradient(const Proposal& q, LogJoint&& model, Engine& engine,
         }
     };
     const MonteCarloOptions sampling{options.draws, options.tolerance, options.threads};
-    ElboGradient result{{mean_over_streams<Proposal>(check, engine, sampling, fill, merged), reruns},
-                        Eigen::VectorXd(size),
-                        Eigen::VectorXd(size),
-                        estimator};
+    ElboGradient result{
+        {mean_over_streams<Proposal>(check, engine, sampling, fill, merged), reruns},
+        Eigen::VectorXd(size),
+        Eigen::VectorXd(size),
+        estimator};
     for (Index k = 0; k < size; ++k) {
         const Estimate component = totals[std::size_t(k)].estimate();
         result.gradient[k] = component.value;

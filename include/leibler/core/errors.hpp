@@ -1,11 +1,11 @@
 #pragma once
 
-#include <optional>
 #include <array>
 #include <charconv>
 #include <cstdio>
 #include <cstdlib>
 #include <leibler/core/traits.hpp>
+#include <optional>
 #include <sstream>
 #include <stdexcept>
 #include <string>

@@ -148,7 +148,7 @@ private:
                       cumulative_.begin());
     }
 
-        /// The likeliest class may differ from lane to lane, so none is singled out.
+    /// The likeliest class may differ from lane to lane, so none is singled out.
     void normalise() requires detail::Taped<Work> {
         log_probabilities_ = is_logits_ ? given_ : Table(given_.log());
         detail::LogSum<Work> sum;
@@ -202,7 +202,7 @@ private:
         return -detail::infinity<S>;
     }
 
-        /// A class that differs from lane to lane.
+    /// A class that differs from lane to lane.
     template <detail::Taped X>
     Work log_mass(const X& x, detail::Dimensions /*dimensions*/, Index /*at*/) const {
         Work mass = -detail::infinity<S>;

@@ -51,7 +51,8 @@ public:
                 return (log_peak - half_log_det) - power * log1p(T(distance / df));
             },
             [&](const W& log_distance, const W& half_log_det) {
-                return (log_peak - half_log_det) - power * detail::softplus(W(log_distance - log(df)));
+                return (log_peak - half_log_det) -
+                       power * detail::softplus(W(log_distance - log(df)));
             });
     }
 

@@ -13,7 +13,9 @@ auto fit_by_vargrad(Run& run, Q start, const Finish& finish = {}) {
     const Stop stop = fitter.climb();
     const Q& q = fitter.approximation();
     const auto draw = [&](Index count) { return flat_draws(q, run.rng, count); };
-    return Posterior(finish(q), conclude(run, has_moving_support<Q> ? "Reparameterised gradient" : "VarGrad", stop, draw));
+    return Posterior(
+        finish(q),
+        conclude(run, has_moving_support<Q> ? "Reparameterised gradient" : "VarGrad", stop, draw));
 }
 
 /// A Gaussian for a model that has no gradient.
@@ -23,12 +25,13 @@ Posterior<FittedNormal<>> fit_black_box(Run& run) {
     const Index size = mean.size();
     const bool affordable = size * (size + 3) / 2 <= most_coupled_parameters;
     const Gaussian family = run.options.family != Gaussian::automatic ? run.options.family
-                        : affordable                          ? Gaussian::full_rank
-                                                              : Gaussian::mean_field;
+                            : affordable                              ? Gaussian::full_rank
+                                                                      : Gaussian::mean_field;
     const Eigen::VectorXd ones = Eigen::VectorXd::Ones(size);
     const auto wrapped = [](auto q) { return FittedNormal<typename Matrix::Scalar>(std::move(q)); };
     if (family == Gaussian::full_rank) {
-        return fit_by_vargrad(run, FullRankFit<Matrix>(mean, ones.asDiagonal()).approximation(), wrapped);
+        return fit_by_vargrad(run, FullRankFit<Matrix>(mean, ones.asDiagonal()).approximation(),
+                              wrapped);
     }
     if (family == Gaussian::low_rank) {
         const Matrix factor = first_factor<Matrix>(ones, family, run.rng);
@@ -49,9 +52,9 @@ Posterior<FittedNormal<>> fit(const M& model, Engine& engine, const FitOptions& 
     detail::Run run(detail::target_on<detail::Space::unconstrained>(model),
                     detail::random_word(engine), options);
     if constexpr (M::has_gradient()) {
-        return detail::fit_gaussian(run);
+        return run.finish(detail::fit_gaussian(run));
     } else {
-        return detail::fit_black_box(run);
+        return run.finish(detail::fit_black_box(run));
     }
 }
 
@@ -64,12 +67,14 @@ Posterior<Proposal> fit(LogJoint&& model, const Proposal& start, Engine& engine,
     require_proposal<Proposal, Rng>();
     require_parametric<Proposal>();
     const Check check("fit");
-    check.shape(options.family == Gaussian::automatic, "a start keeps its own family; expected no family option");
+    check.shape(options.family == Gaussian::automatic,
+                "a start keeps its own family; expected no family option");
     Run run(target_for(check, model, start, engine), random_word(engine), options);
-    if constexpr (requires { requires std::remove_cvref_t<LogJoint>::has_gradient(); } && GaussianStart<Proposal>) {
-        return refit_gaussian(run, start);
+    if constexpr (requires { requires std::remove_cvref_t<LogJoint>::has_gradient(); } &&
+                  GaussianStart<Proposal>) {
+        return run.finish(refit_gaussian(run, start));
     } else {
-        return fit_by_vargrad(run, start);
+        return run.finish(fit_by_vargrad(run, start));
     }
 }
 

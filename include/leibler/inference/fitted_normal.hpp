@@ -23,14 +23,15 @@ public:
     /// Calls `visitor` with the distribution that this holds.
     template <class Visitor>
     auto visit(const Visitor& visitor) const {
-        return form_.index() == 0 ? visitor(*std::get_if<0>(&form_)) : visitor(*std::get_if<1>(&form_));
+        return form_.index() == 0 ? visitor(*std::get_if<0>(&form_))
+                                  : visitor(*std::get_if<1>(&form_));
     }
 
     Gaussian family() const {
         const auto* const low_rank = std::get_if<1>(&form_);
-        return low_rank == nullptr                             ? Gaussian::full_rank
+        return low_rank == nullptr                          ? Gaussian::full_rank
                : (low_rank->factor().array() == S(0)).all() ? Gaussian::mean_field
-                                                               : Gaussian::low_rank;
+                                                            : Gaussian::low_rank;
     }
 
     Index dimension() const {
@@ -70,7 +71,8 @@ private:
 };
 
 template <class S, class Q>
-requires(detail::gaussian_form<Q> != detail::GaussianForm::none) auto closed_form_kl(const FittedNormal<S>& p, const Q& q) {
+requires(detail::gaussian_form<Q> !=
+         detail::GaussianForm::none) auto closed_form_kl(const FittedNormal<S>& p, const Q& q) {
     return p.visit([&](const auto& form) { return closed_form_kl(form, q); });
 }
 

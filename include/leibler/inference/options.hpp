@@ -31,6 +31,7 @@ enum class Stop : unsigned char {
 
 /// The state of a fit after one step.
 struct Progress {
+    /// It starts again at 1 if a poor fit is tried anew.
     int iteration = 0;
     /// The points at which the model has been evaluated so far.
     std::int64_t evaluations = 0;

@@ -10,14 +10,15 @@ struct NamedValues : Eigen::VectorXd {
     using Eigen::VectorXd::VectorXd;
 
     operator double() const {
-        detail::Check("Posterior").shape(size() == 1, "the parameter has ", size(),
-                                         " elements; expected one, for a conversion to double");
+        detail::Check("Posterior")
+            .shape(size() == 1, "the parameter has ", size(),
+                   " elements; expected one, for a conversion to double");
         return coeff(0);
     }
 };
 
-/// The result of `fit`. Moments, quantiles and draws are corrected by importance weights, and are on
-/// the constrained scale, flattened in the order of declaration.
+/// The result of `fit`. Moments, quantiles and draws are corrected by importance weights, and are
+/// on the constrained scale, flattened in the order of declaration.
 template <class Approximation>
 class Posterior {
 public:
@@ -32,7 +33,9 @@ public:
 
     Eigen::VectorXd mean() const { return found_.draws.mean; }
     Eigen::VectorXd sd() const { return found_.draws.sd; }
-    Eigen::VectorXd quantile(double level) const { return quantiles({0, found_.layout.size()}, level); }
+    Eigen::VectorXd quantile(double level) const {
+        return quantiles({0, found_.layout.size()}, level);
+    }
 
     /// For a parameter, or for one of `names()`.
     NamedValues mean(std::string_view name) const { return part(found_.draws.mean, find(name)); }
@@ -56,7 +59,6 @@ public:
     /// How many of the weighted draws were run again after a branch.
     std::int64_t reruns() const { return found_.draws.reruns; }
 
-    auto& DBG() const { return found_.draws; }
     const std::vector<Progress>& trace() const { return found_.trace; }
     Stop stop() const { return found_.stop; }
     bool converged() const { return found_.stop == Stop::converged; }

@@ -163,7 +163,7 @@ template <class T, class Good>
 inline Index first_failure(Index size, const Good& good) {
     for (Index at = 0; at < size; at += lane_count<T>) {
         const mask_t<T> passed = good(at);
-                if constexpr (!Packed<T>) {
+        if constexpr (!Packed<T>) {
             if (!passed) [[unlikely]] {
                 return at;
             }

@@ -95,7 +95,7 @@ inline Ratio<T> ordinary_ratio(const T& p, const T& q, const Difference& differe
     if constexpr (Packed<T>) {
         return completed(p, reduction_by_bits(p, q, difference));
     } else if constexpr (std::same_as<Difference, ExactOperands>) {
-                return ordinary_ratio(p, q, T(p - q));
+        return ordinary_ratio(p, q, T(p - q));
     } else if constexpr (!std::same_as<mask_t<T>, bool>) {  // lanes with derivatives
         return own_ratio(p, q, T(difference));
     } else {

@@ -24,10 +24,10 @@ auto on_elements(const char* function, Formula formula, const Xs&... xs) {
             return lifted_array<Real, Like>(dimensions, make, view(plain)...);
         } else {
             using T = lanes_for_t<working_t<Real>, Like>;
-            return tabulate<Real, Like, T>(dimensions, [formula, ... values = view(plain)](
-                                                           Index at) {
-                return formula(load<T>(values, at)...);
-            });
+            return tabulate<Real, Like, T>(dimensions,
+                                           [formula, ... values = view(plain)](Index at) {
+                                               return formula(load<T>(values, at)...);
+                                           });
         }
     }(evaluated(xs)...);
 }
@@ -89,7 +89,8 @@ auto sigmoid(const X& x) {
 template <NumberOrArray A, NumberOrArray B>
 auto log_sum_exp(const A& a, const B& b) {
     return detail::on_elements(
-        "log_sum_exp", [](const auto& x, const auto& y) { return detail::log_add_exp(x, y); }, a, b);
+        "log_sum_exp", [](const auto& x, const auto& y) { return detail::log_add_exp(x, y); }, a,
+        b);
 }
 
 /// The logarithm of the sum of exp(x) over all elements.

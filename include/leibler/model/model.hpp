@@ -72,28 +72,33 @@ public:
     /// At a flattened constrained point, with no Jacobian. It is `-inf` outside the constraints.
     template <NumberArray X>
     double log_joint(const X& point) const {
-        return evaluate<detail::Space::constrained>(checked("log_joint", point, layout_.size()).data());
+        return evaluate<detail::Space::constrained>(
+            checked("log_joint", point, layout_.size()).data());
     }
 
     /// At an unconstrained vector, with the Jacobian.
     template <NumberArray X>
     double log_density(const X& free) const {
-        return evaluate<detail::Space::unconstrained>(checked("log_density", free, dimension()).data());
+        return evaluate<detail::Space::unconstrained>(
+            checked("log_density", free, dimension()).data());
     }
 
     /// The gradient of `log_density` at a vector, or at each column of a matrix.
     template <NumberArray X>
     auto gradient(const X& free) const {
-        static_assert(has_gradient(), "this Model has no gradient: take each parameter as const auto&");
+        static_assert(has_gradient(),
+                      "this Model has no gradient: take each parameter as const auto&");
         const auto& given = detail::evaluated(free);
         constexpr bool single = detail::VectorShaped<X>;
-        detail::Check("gradient").same_size("the point", single ? given.size() : given.rows(), "the model", dimension());
+        detail::Check("gradient")
+            .same_size("the point", single ? given.size() : given.rows(), "the model", dimension());
         const Eigen::MatrixXd points =
             given.reshaped(dimension(), single ? 1 : given.cols()).template cast<double>();
         detail::Evaluation result =
             detail::PassRunner().run(in_lanes<detail::Space::unconstrained>(), points, dimension());
         detail::Check("gradient").value(result.failure.empty(), result.failure);
-        return std::conditional_t<single, Eigen::VectorXd, Eigen::MatrixXd>(std::move(result.gradients));
+        return std::conditional_t<single, Eigen::VectorXd, Eigen::MatrixXd>(
+            std::move(result.gradients));
     }
 
     /// The flattened constrained point for an unconstrained vector.
@@ -138,7 +143,8 @@ private:
     static Eigen::VectorXd checked(const char* function, const X& x, Index size) {
         const detail::Check check(function);
         check.same_size("the point", detail::dimensions_of(x).size(), "the model", size);
-        return detail::checked_vector<detail::role::Bound, double, Eigen::Dynamic>(check, "point", x);
+        return detail::checked_vector<detail::role::Bound, double, Eigen::Dynamic>(check, "point",
+                                                                                   x);
     }
 
     template <class T, class V>
@@ -218,10 +224,12 @@ private:
     }
 
     template <class = void>
-    double call_plain_body(const Eigen::VectorXd& point, [[maybe_unused]] Eigen::VectorXd& slopes) const {
+    double call_plain_body(const Eigen::VectorXd& point,
+                           [[maybe_unused]] Eigen::VectorXd& slopes) const {
         if constexpr (detail::brings_gradient<Body>) {
             const double value = body_.function(point, slopes);
-            detail::Check("WithGradient").same_size("the gradient", slopes.size(), "the point", point.size());
+            detail::Check("WithGradient")
+                .same_size("the gradient", slopes.size(), "the point", point.size());
             return value;
         } else {
             const double* from = point.data();

@@ -67,9 +67,9 @@ inline auto cholesky_correlation(std::string name, Count size) {
 /// The declarations, in the order in which the body takes them.
 template <class... Declarations>
 std::tuple<Declarations...> parameters(Declarations... declarations) {
-    static_assert(sizeof...(Declarations) > 0 &&
-                      (std::derived_from<Declarations, detail::NamedBlock> && ...),
-                  "parameters takes one or more declarations, such as real(\"mu\")");
+    static_assert(
+        sizeof...(Declarations) > 0 && (std::derived_from<Declarations, detail::NamedBlock> && ...),
+        "parameters takes one or more declarations, such as real(\"mu\")");
     return {std::move(declarations)...};
 }
 

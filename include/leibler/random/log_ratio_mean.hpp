@@ -114,10 +114,10 @@ Estimate mean_over_streams(const Check& check, Engine& engine, MonteCarloOptions
 template <class Proposal, class Target, class Engine>
 Estimate mean_log_ratio(const Check& check, const char* target_name, const Proposal& q,
                         const Target& target, Engine& engine, const MonteCarloOptions& options) {
-    return mean_over_streams<Proposal>(check, engine, options,
-                                       [&](auto& stream, std::int64_t, auto& values) {
-                                           fill_log_ratios(check, target_name, q, target, stream, values);
-                                       });
+    return mean_over_streams<Proposal>(
+        check, engine, options, [&](auto& stream, std::int64_t, auto& values) {
+            fill_log_ratios(check, target_name, q, target, stream, values);
+        });
 }
 
 }  // namespace leibler::detail

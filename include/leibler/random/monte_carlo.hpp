@@ -64,10 +64,11 @@ private:
 inline constexpr std::int64_t most_blocks = 128;
 
 /// The one Monte Carlo loop. `fill(block, values)` computes the values of one block of draws.
-/// Blocks are merged in order, in rounds whose sizes do not depend on the number of threads, and any
-/// `merged(block)` is called as each is.
+/// Blocks are merged in order, in rounds whose sizes do not depend on the number of threads, and
+/// any `merged(block)` is called as each is.
 template <class Fill, class... Merged>
-Estimate monte_carlo_mean(const Check& check, const MonteCarloOptions& options, const Fill& fill, const Merged&... merged) {
+Estimate monte_carlo_mean(const Check& check, const MonteCarloOptions& options, const Fill& fill,
+                          const Merged&... merged) {
     constexpr std::int64_t block_size = 512;
     constexpr std::int64_t fewest_draws_to_trust = 4096;
 

@@ -93,7 +93,8 @@ auto map_stored(const StoredParameter<Role, Stored>& parameter, const F& f) {
 template <class Q>
 inline constexpr bool has_moving_support = false;
 template <class Q>
-requires(Q::template LawIn<double>::support_moves) inline constexpr bool has_moving_support<Q> = true;
+requires(Q::template LawIn<double>::support_moves) inline constexpr bool has_moving_support<Q> =
+    true;
 template <class D>
 inline constexpr bool has_moving_support<Independent<D>> = has_moving_support<D>;
 template <class... Ds>
@@ -121,7 +122,8 @@ MultivariateNormal<detail::scalar_after_t<S, F>, Dim> map_parameters(
 template <class S, int Dim, int Rank, class F>
 LowRankNormal<detail::scalar_after_t<S, F>, Dim, Rank> map_parameters(
     const LowRankNormal<S, Dim, Rank>& q, const F& f) {
-    return {detail::map_each(Range::real, q.mean(), f), detail::map_each(Range::real, q.factor(), f),
+    return {detail::map_each(Range::real, q.mean(), f),
+            detail::map_each(Range::real, q.factor(), f),
             detail::map_each(Range::positive, q.diagonal(), f)};
 }
 
@@ -133,7 +135,9 @@ MultivariateStudentT<detail::scalar_after_t<S, F>, Dim> map_parameters(
 }
 
 template <template <class, int> class Form, class S, int Dim, class F>
-requires requires(const Form<S, Dim>& q) { {q.support()} -> std::same_as<PositiveDefiniteMatrices>; }
+requires requires(const Form<S, Dim>& q) {
+    { q.support() } -> std::same_as<PositiveDefiniteMatrices>;
+}
 Form<detail::scalar_after_t<S, F>, Dim> map_parameters(const Form<S, Dim>& q, const F& f) {
     return {f(Range::positive, double(q.df())), detail::map_factor(q.cholesky_factor(), f)};
 }
@@ -187,7 +191,8 @@ auto map_parameters(const Mixture<Components, S>& q, const F& f) {
     const auto weights = detail::map_weights(q.weights(), f);
     auto components = detail::map_components(
         q.components(), [&](const auto& component) { return map_parameters(component, f); });
-    return Mixture<decltype(components), detail::scalar_after_t<S, F>>(weights, std::move(components));
+    return Mixture<decltype(components), detail::scalar_after_t<S, F>>(weights,
+                                                                       std::move(components));
 }
 
 namespace detail {

@@ -56,9 +56,14 @@ auto map_components(const Components& components, const F& f) {
         for_each_component(components, [&](Index, const auto& d) { mapped.push_back(f(d)); });
         return mapped;
     } else if constexpr (std::ranges::range<Components>) {
-        return std::apply([&](const auto&... d) { return std::array<decltype(f(components[0])), sizeof...(d)>{f(d)...}; }, components);
+        return std::apply(
+            [&](const auto&... d) {
+                return std::array<decltype(f(components[0])), sizeof...(d)>{f(d)...};
+            },
+            components);
     } else {
-        return std::apply([&](const auto&... d) { return std::tuple<decltype(f(d))...>{f(d)...}; }, components);
+        return std::apply([&](const auto&... d) { return std::tuple<decltype(f(d))...>{f(d)...}; },
+                          components);
     }
 }
 

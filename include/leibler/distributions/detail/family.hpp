@@ -85,8 +85,7 @@ public:
                 return [=](Index at) { return T(formula(laws(at), point(at))); };
             }
         };
-        return record(make, view(points),
-                                     view(std::get<I>(parameters_).raw())...);
+        return record(make, view(points), view(std::get<I>(parameters_).raw())...);
     }
 
 protected:
@@ -105,8 +104,8 @@ private:
     static constexpr bool has_cache = std::is_void_v<Elements> && !Taped<Scalar>;
     using Cache = std::conditional_t<has_cache, Law<Own>, Nothing>;
     template <class T>
-    static constexpr bool is_cached =
-        has_cache && (std::same_as<T, Own> || std::same_as<T, pack_t<Own>>);
+    static constexpr bool is_cached = has_cache &&
+                                      (std::same_as<T, Own> || std::same_as<T, pack_t<Own>>);
 
     template <class T>
     Law<T> prepared_law(Index at) const {
@@ -114,7 +113,7 @@ private:
             [&] { return make_law<Law<T>>(std::get<I>(parameters_).template prepared<T>(at)...); });
     }
 
-        template <class T, class... Read>
+    template <class T, class... Read>
     auto laws_from(const Read&... read) const {
         return [... sources = std::get<I>(parameters_).source_from(read)](auto at) {
             return make_law<Law<T>>(sources(at)...);

@@ -65,7 +65,7 @@ inline T standardize(const T& x, const T& loc, const Positive<T>& scale) {
 /// The careful path is needed for the value alone.
 template <std::size_t... I>
 inline BasicDual<I...> standardize(const BasicDual<I...>& x, const BasicDual<I...>& loc,
-                                     const Positive<BasicDual<I...>>& scale) {
+                                   const Positive<BasicDual<I...>>& scale) {
     const Positive<LanePack> plain{scale.value.value, scale.log.value, scale.inverse.value,
                                    scale.given_as_log.value, scale.exact_log.value};
     const LanePack z = standardize(x.value, loc.value, plain);

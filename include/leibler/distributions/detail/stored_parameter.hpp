@@ -52,7 +52,7 @@ public:
         : raw_(owned<Stored>(untagged(std::forward<X>(argument)))),
           tagged_(form_of<X> != Form::plain) {}
 
-        StoredParameter(Stored raw, bool tagged) : raw_(std::move(raw)), tagged_(tagged) {}
+    StoredParameter(Stored raw, bool tagged) : raw_(std::move(raw)), tagged_(tagged) {}
 
     /// One element of an array parameter.
     template <class Array>

@@ -76,7 +76,7 @@ public:
         return real_t<Scalar, X>(sum);
     }
 
-        template <NumberOrArray X>
+    template <NumberOrArray X>
     requires Taped<real_t<Scalar, X>>
     auto log_likelihood(const X& x) const {
         return on_tape<AnyPoint>(x, LogDensity{}, [](Dimensions dimensions, const auto&... what) {
@@ -226,7 +226,7 @@ private:
         }
     };
 
-        template <class Argument, class X, class Formula, class Record>
+    template <class Argument, class X, class Formula, class Record>
     auto on_tape(const X& x, const Formula& formula, const Record& record) const {
         const auto& points = evaluated(x);
         const Dimensions dimensions = result_dimensions<Argument>(x);
@@ -268,7 +268,7 @@ private:
                });
     }
 
-        template <class Argument, class S, class X, class Formula>
+    template <class Argument, class S, class X, class Formula>
     requires Taped<S>
     auto at_points(const X& x, const Formula& formula) const {
         static_assert(std::invocable<Formula, Law<Dual<1>>, Dual<1>>,
@@ -290,7 +290,7 @@ private:
         return [laws = this->template laws<T>(), values = view(points),
                 dimensions = dimensions_of(points), formula](Index at) {
             const T point = load<T>(values, at);
-                        if (!all(Argument::accepts(point))) [[unlikely]] {
+            if (!all(Argument::accepts(point))) [[unlikely]] {
                 reject_argument<Argument>(family, point, dimensions.rows, dimensions.cols, at);
             }
             return T(formula(laws(at), point));

@@ -24,8 +24,8 @@ inline std::string csv_text(const std::string& name) {
 inline void write_csv(std::ostream& out, const Findings& found) {
     const std::string reason = doubt(found);
     std::string line = message("# leibler: ", found.method, ", resampled by importance weight\n",
-                               "# pareto_k = ", found.draws.pareto_k, "\n# reliable = ",
-                               reason.empty() ? "true" : "false", "\nlp__");
+                               "# pareto_k = ", found.draws.pareto_k,
+                               "\n# reliable = ", reason.empty() ? "true" : "false", "\nlp__");
     for (const std::string& name : found.layout.names(true)) {
         line += ',' + csv_text(name);
     }

@@ -15,13 +15,16 @@ struct Findings {
 };
 
 template <class Draw>
-Findings conclude(Run& run, std::string method, Stop stop, const Draw& draw, Stretches<>* stretches = nullptr) {
-    const bool refining = stop == Stop::converged || stop == Stop::stalled || stop == Stop::draw_limit;
-    WeightedDraws draws = weigh_draws(run, std::function<FlatDraws(Index)>(draw), stretches, refining);
+Findings conclude(Run& run, std::string method, Stop stop, const Draw& draw,
+                  Stretches<>* stretches = nullptr, Index fewest = 0) {
+    const bool refining =
+        stop == Stop::converged || stop == Stop::stalled || stop == Stop::draw_limit;
+    WeightedDraws draws =
+        weigh_draws(run, std::function<FlatDraws(Index)>(draw), stretches, fewest, refining);
     std::vector<Index> kept = resample(draws.weights, run.options.draws.value, run.rng);
-    run.finish(draws.elbo.value, draws.elbo.draws);
-    return {run.target.layout,    std::move(method), stop,
-            std::move(run.trace), std::move(draws),  std::move(kept)};
+
+    return {run.target.layout, std::move(method), stop, std::exchange(run.trace, {}),
+            std::move(draws),  std::move(kept)};
 }
 
 /// Why the result should not be trusted, or nothing.
@@ -37,9 +40,11 @@ inline std::string doubt(const Findings& found) {
                    "allowed. The posterior may be improper.";
         case Stop::stalled:
             return "the fit did not converge, as no step raised the ELBO. The posterior may be "
-                   "improper, or the model may have an undeclared constraint, a jump or a wrong gradient.";
+                   "improper, or the model may have an undeclared constraint, a jump or a wrong "
+                   "gradient.";
         case Stop::draw_limit:
-            return "the fit did not converge, as fresh draws kept moving it. The posterior may have "
+            return "the fit did not converge, as fresh draws kept moving it. The posterior may "
+                   "have "
                    "a funnel or heavy tails.";
         case Stop::converged:
             break;
@@ -80,7 +85,8 @@ public:
     }
 
     double quantile(double level) const {
-        const auto at = std::lower_bound(reached_.begin(), reached_.end(), level) - reached_.begin();
+        const auto at =
+            std::lower_bound(reached_.begin(), reached_.end(), level) - reached_.begin();
         return values_.empty() ? limits<double>::quiet_NaN()
                                : values_[std::min(std::size_t(at), values_.size() - 1)].first;
     }

@@ -43,15 +43,17 @@ Eigen::VectorXd finite_point(Run& run) {
         }
         tried += points.cols();
     }
-    fail<std::domain_error>("fit: no finite starting point: ", target.describe(origin),
-                            is_finite(target.values(origin).values[0]) ? " but its gradient is not finite" : "",
-                            ", and ", tried - 1, " random points were no better");
+    fail<std::domain_error>(
+        "fit: no finite starting point: ", target.describe(origin),
+        is_finite(target.values(origin).values[0]) ? " but its gradient is not finite" : "",
+        ", and ", tried - 1, " random points were no better");
 }
 
 /// Scales at which a step of one scale changes the slope by about one over that scale. For a
 /// Gaussian with independent coordinates these are its deviations.
 template <class Matrix>
-FirstGuess with_scales(Run& run, const Matrix& noise, Eigen::VectorXd mean, Eigen::VectorXd scales) {
+FirstGuess with_scales(Run& run, const Matrix& noise, Eigen::VectorXd mean,
+                       Eigen::VectorXd scales) {
     FirstGuess best{mean, scales};
     const Index half = noise.cols() / 2;
     for (int round = 0; round < 24; ++round) {
@@ -93,7 +95,9 @@ Vector search_for_mode(Run& run, const Vector& from, const Vector& scales) {
         const FixedElbo at = fixed_elbo(run.target, Dense(point), 0);
         return Ascent{std::move(point), at.value, at.gradients.col(0)};
     };
-    const auto guess = [&](const Vector& v) -> Vector { return v.cwiseProduct(scales.cwiseAbs2()); };
+    const auto guess = [&](const Vector& v) -> Vector {
+        return v.cwiseProduct(scales.cwiseAbs2());
+    };
     Lbfgs<Vector> search(objective, guess, objective(from));
     for (int step = 0; step < 200 && search.step(0.01) && !search.has_settled(); ++step) {
     }
@@ -101,16 +105,17 @@ Vector search_for_mode(Run& run, const Vector& from, const Vector& scales) {
 }
 
 /// Starts at the mode, unless a plain start has the better ELBO: a funnel has no mode.
-template <class Matrix = Dense>
-FirstGuess first_guess(Run& run) {
-    const Eigen::VectorXd point = finite_point<Matrix>(run);
+template <class Matrix>
+FirstGuess first_guess(Run& run, const Eigen::VectorXd& point) {
     const Matrix noise = balanced_normals<Matrix>(point.size(), 16, 0, run.rng);
     const FirstGuess plain = with_scales(run, noise, point, Eigen::VectorXd::Ones(point.size()));
     // The origin is a saddle of many symmetric models, so the search leaves from a draw beside it.
-    const Eigen::VectorXd beside = point + plain.scales.cwiseProduct(noise.col(0)) * (is_finite(plain.elbo) ? 1 : 0);
+    const Eigen::VectorXd beside =
+        point + plain.scales.cwiseProduct(noise.col(0)) * (is_finite(plain.elbo) ? 1 : 0);
     const FirstGuess at_mode =
         with_scales(run, noise, search_for_mode(run, beside, plain.scales), plain.scales);
-    return at_mode.elbo > plain.elbo && !has_run_away(at_mode.mean, at_mode.scales) ? at_mode : plain;
+    return at_mode.elbo > plain.elbo && !has_run_away(at_mode.mean, at_mode.scales) ? at_mode
+                                                                                    : plain;
 }
 
 }  // namespace leibler::detail

@@ -4,7 +4,8 @@
 #include <leibler/inference/detail/run.hpp>
 #include <leibler/math/normal_integrals.hpp>
 
-// Fixed draws turn the ELBO into an ordinary smooth function (Giordano, Ingram and Broderick, 2024).
+// Fixed draws turn the ELBO into an ordinary smooth function (Giordano, Ingram and Broderick,
+// 2024).
 namespace leibler::detail {
 
 using Dense = Eigen::MatrixXd;
@@ -126,7 +127,9 @@ Stop climb_on_growing_draws(Run& run, Fitter& q) {
             return stop;
         }
         if (count >= q.most_draws()) {
-            return shrinks > 0 ? Stop::stalled : gain < 10 * run.tolerance() ? stop : Stop::draw_limit;
+            return shrinks > 0                   ? Stop::stalled
+                   : gain < 10 * run.tolerance() ? stop
+                                                 : Stop::draw_limit;
         }
     }
 }

@@ -16,11 +16,14 @@ public:
     MultivariateNormal<> approximation() const { return {at_.mean, cholesky(at_.lower)}; }
 
     Eigen::VectorXd mean() const { return at_.mean; }
-    Eigen::VectorXd covariance_with(Index i) const { return times<Matrix>(at_.lower, at_.lower.row(i).transpose()); }
+    Eigen::VectorXd covariance_with(Index i) const {
+        return times<Matrix>(at_.lower, at_.lower.row(i).transpose());
+    }
 
     static const char* name() { return "Full-rank Gaussian"; }
     Index fewest_draws() const { return (2 * dimension() + dimension() / 8 + 19) / 16 * 16; }
     Index most_draws() const { return std::max<Index>(4096, 16 * dimension()); }
+    Index draws_to_balance() const { return 8 * dimension(); }
     double elbo() const { return at_.elbo.value; }
 
     void redraw(Index count, Rng& rng) {
@@ -31,10 +34,11 @@ public:
 
     /// Fresh draws in mirrored pairs, with their log-densities.
     FlatDraws paired_draws(Index count, Rng& rng) const {
-        const Matrix noise =
-            balanced_normals<Matrix>(dimension(), count, 8 * dimension() <= count ? dimension() : 0, rng);
+        const Matrix noise = balanced_normals<Matrix>(
+            dimension(), count, count >= draws_to_balance() ? dimension() : 0, rng);
         FlatDraws draws{at_.points(noise), Eigen::ArrayXd(count)};
-        const double peak = -at_.log_determinant() - double(dimension()) * half_log_two_pi<double>();
+        const double peak =
+            -at_.log_determinant() - double(dimension()) * half_log_two_pi<double>();
         for (Index j = 0; j < count; ++j) {
             draws.log_densities[j] = peak - noise.col(j).squaredNorm() / 2;
         }
@@ -122,7 +126,8 @@ private:
                 continue;
             }
             State next{at_.mean, times<Matrix>(at_.lower, change->lower()), {}};
-            next.mean += rate * times<Matrix>(next.lower, times<Matrix>(change->lower().transpose(), slopes.gradient));
+            next.mean += rate * times<Matrix>(next.lower, times<Matrix>(change->lower().transpose(),
+                                                                        slopes.gradient));
             if (evaluate(target, next) > elbo()) {
                 at_ = std::move(next);
                 level_ = level;

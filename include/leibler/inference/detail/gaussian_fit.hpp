@@ -27,22 +27,64 @@ auto climb_and_conclude(Run& run, Fitter fitter, const Finish& finish) {
     const Stop stop = climb_on_growing_draws(run, fitter);
     const auto draw = [&](Index count) { return fitter.paired_draws(count, run.rng); };
     Stretches<> stretches(fitter.mean(), [&](Index i) { return fitter.covariance_with(i); });
-    return Posterior(finish(fitter.approximation()), conclude(run, fitter.name(), stop, draw, &stretches));
+    return Posterior(
+        finish(fitter.approximation()),
+        conclude(run, fitter.name(), stop, draw, &stretches, fitter.draws_to_balance()));
 }
 
-template <class Matrix = Dense>
-Posterior<FittedNormal<>> fit_gaussian(Run& run) {
-    const FirstGuess guess = first_guess<Matrix>(run);
-    const Gaussian family = run.options.family != Gaussian::automatic     ? run.options.family
-                        : guess.mean.size() <= largest_full_rank ? Gaussian::full_rank
-                                                                  : Gaussian::low_rank;
+template <class Matrix>
+Posterior<FittedNormal<>> fit_gaussian_from(Run& run, const Eigen::VectorXd& point,
+                                            Gaussian family) {
+    const FirstGuess guess = first_guess<Matrix>(run, point);
     const auto wrapped = [](auto q) { return FittedNormal<typename Matrix::Scalar>(std::move(q)); };
     if (family == Gaussian::full_rank) {
-        return climb_and_conclude(run, FullRankFit<Matrix>(guess.mean, guess.scales.asDiagonal()), wrapped);
+        return climb_and_conclude(run, FullRankFit<Matrix>(guess.mean, guess.scales.asDiagonal()),
+                                  wrapped);
     }
     return climb_and_conclude(
-        run, LowRankFit<Matrix>(guess.mean, guess.scales, first_factor<Matrix>(guess.scales, family, run.rng)),
+        run,
+        LowRankFit<Matrix>(guess.mean, guess.scales,
+                           first_factor<Matrix>(guess.scales, family, run.rng)),
         wrapped);
+}
+
+/// A poor fit may be a local optimum, or have too low a rank. So it is tried again, from elsewhere
+/// or at full rank, and a clearly higher ELBO replaces it.
+template <class Matrix = Dense>
+Posterior<FittedNormal<>> fit_gaussian(Run& run) {
+    // A full-rank step needs over 2d gradients and d³ operations.
+    const Index size = run.target.dimension;
+    const bool chooses = run.options.family == Gaussian::automatic;
+    const int retries = size <= 100 ? 4 : chooses && size > 300 && size <= 1000 ? 1 : 0;
+    const Eigen::VectorXd origin = finite_point<Matrix>(run);
+    std::optional<Posterior<FittedNormal<typename Matrix::Scalar>>> best;
+    for (int attempt = 0; attempt <= retries; ++attempt) {
+        Eigen::VectorXd point = origin;
+        if (best && size <= 100) {
+            point = attempt % 2 == 1 ? best->approximation().mean() : origin;
+            const Eigen::VectorXd variances = best->approximation().variance();
+            Variates<double, Rng> source(run.rng);
+            for (Index i = 0; i < size; ++i) {
+                point[i] += source.normal() * (attempt % 2 == 1 ? std::sqrt(variances[i]) : 2);
+            }
+            if (!is_finite(fixed_elbo(run.target, Matrix(point), 0).value)) {
+                continue;
+            }
+        }
+        auto next = fit_gaussian_from<Matrix>(run, point,
+                                              !chooses              ? run.options.family
+                                              : size <= 300 || best ? Gaussian::full_rank
+                                                                    : Gaussian::low_rank);
+        if (!best || (next.converged() && next.elbo().value - 4 * next.elbo().standard_error >
+                                              best->elbo().value + 1)) {
+            best = std::move(next);
+        }
+        if ((attempt == 0 && best->reliable()) || best->stop() == Stop::diverged ||
+            run.is_cancelled()) {
+            break;
+        }
+    }
+    return std::move(*best);
 }
 
 // A Gaussian start goes to the same optimisers, and comes back in its own type.
@@ -71,13 +113,17 @@ FullRankFit<> fitter_for(const Normal<Loc, Scale>& q) {
 }
 
 template <class S, int Dim>
-MultivariateNormal<S, Dim> typed_as(const MultivariateNormal<S, Dim>&, const MultivariateNormal<>& q) {
+MultivariateNormal<S, Dim> typed_as(const MultivariateNormal<S, Dim>&,
+                                    const MultivariateNormal<>& q) {
     return {q.mean(), cholesky(q.cholesky_factor())};
 }
 
 template <class S, int Dim, int Rank>
-LowRankNormal<S, Dim, Rank> typed_as(const LowRankNormal<S, Dim, Rank>& start, const LowRankNormal<>& q) {
-    return {q.mean(), q.factor().isZero(0) ? Dense::Zero(q.dimension(), start.factor().cols()) : q.factor(), q.diagonal()};
+LowRankNormal<S, Dim, Rank> typed_as(const LowRankNormal<S, Dim, Rank>& start,
+                                     const LowRankNormal<>& q) {
+    return {q.mean(),
+            q.factor().isZero(0) ? Dense::Zero(q.dimension(), start.factor().cols()) : q.factor(),
+            q.diagonal()};
 }
 
 template <class D>

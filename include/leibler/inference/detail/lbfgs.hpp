@@ -70,7 +70,8 @@ private:
         }
         direction = guess_(direction);
         if (!history_.empty()) {
-            direction *= history_.back().curvature / history_.back().fall.dot(guess_(history_.back().fall));
+            direction *=
+                history_.back().curvature / history_.back().fall.dot(guess_(history_.back().fall));
         }
         for (std::size_t i = 0; i < history_.size(); ++i) {
             const Pair& pair = history_[i];

@@ -39,11 +39,13 @@ public:
     const char* name() const { return rank_ > 0 ? "Low-rank Gaussian" : "Mean-field Gaussian"; }
     Index fewest_draws() const { return 32 + (3 * rank_ + 15) / 16 * 16; }
     Index most_draws() const { return std::clamp<Index>(2'000'000 / dimension_, 256, 4096); }
+    Index draws_to_balance() const { return 8 * rank_; }
     double elbo() const { return at_.value; }
 
     void redraw(Index count, Rng& rng) {
         const Index rows = rank_ + dimension_;
-        const Matrix noise = balanced_normals<Matrix>(rows, count, 4 * rows <= count ? rows : rank_, rng);
+        const Matrix noise =
+            balanced_normals<Matrix>(rows, count, 4 * rows <= count ? rows : rank_, rng);
         shared_noise_ = noise.topRows(rank_);
         own_noise_ = noise.bottomRows(dimension_);
     }
@@ -75,7 +77,8 @@ public:
                 return Stop::diverged;
             }
             at_ = search.at();
-            if (const auto stop = run.step(elbo(), own_noise_.cols(), search.expected_gain(), 4000)) {
+            if (const auto stop =
+                    run.step(elbo(), own_noise_.cols(), search.expected_gain(), 4000)) {
                 return *stop;
             }
             if (!moved || search.has_settled()) {
@@ -129,12 +132,14 @@ private:
                 return {std::move(x), -infinity<double>, {}};
             }
             log_determinant -= inverse->half_log_determinant();
-            widening = times<Matrix>(times<Matrix>(w, inverse->lower()), inverse->lower().transpose());
+            widening =
+                times<Matrix>(times<Matrix>(w, inverse->lower()), inverse->lower().transpose());
         }
         const FixedElbo at = fixed_elbo(target, points(q), log_determinant);
         Matrix slopes(dimension_, 2 + rank_);
         slopes.col(0) = column_mean(at.gradients);
-        slopes.col(1) = column_mean(at.gradients.cwiseProduct(own_noise_)).cwiseProduct(q.scales).array() + 1;
+        slopes.col(1) =
+            column_mean(at.gradients.cwiseProduct(own_noise_)).cwiseProduct(q.scales).array() + 1;
         slopes.rightCols(rank_) =
             times<Matrix>(at.gradients, shared_noise_.transpose()) / double(own_noise_.cols());
         for (Index k = 0; k < rank_; ++k) {

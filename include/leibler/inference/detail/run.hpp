@@ -10,7 +10,8 @@ class Run {
 public:
     Run(Target given, std::uint64_t seed, const FitOptions& asked)
         : target(std::move(given)), rng(seed), options(asked) {
-        Check("fit").element(options.draws.value >= 2, {"draws"}, options.draws.value, "at least 2");
+        Check("fit").element(options.draws.value >= 2, {"draws"}, options.draws.value,
+                             "at least 2");
     }
 
     Target target;
@@ -28,24 +29,31 @@ public:
     /// Records a step that expects a further `gain`. The result says why to stop, if one must.
     std::optional<Stop> step(double elbo, Index draws, double gain, int most_steps) {
         const double decades_left = std::log10(1 + gain / tolerance());
-        const double share = is_nan(decades_left) ? 0 : 0.9 / (1 + decades_left);
-        trace.push_back({int(trace.size()) + 1, target.evaluations, draws, elbo,
-                         max(share, trace.empty() ? 0 : trace.back().share_done)});
+        share_done_ = max(0.9 / (1 + decades_left), share_done_);
+        trace.push_back({int(trace.size()) + 1, target.evaluations, draws, elbo, share_done_});
         if (options.callback && !options.callback(trace.back())) {
+            cancelled_ = true;
             return Stop::cancelled;
         }
         return std::ssize(trace) < most_steps ? std::nullopt : std::optional(Stop::iteration_limit);
     }
 
-    void finish(double elbo, Index draws) const {
-        if (options.callback) {
-            options.callback({int(trace.size()), target.evaluations, draws, elbo, 1, true});
-        }
-    }
-};
+    bool is_cancelled() const { return cancelled_; }
 
-/// A full-rank step needs over 2d gradients and d³ operations.
-inline constexpr Index largest_full_rank = 300;
+    /// Tells the callback of the result, and passes that on.
+    template <class Result>
+    Result finish(Result result) const {
+        if (options.callback) {
+            options.callback({int(result.trace().size()), target.evaluations, result.elbo().draws,
+                              result.elbo().value, 1, true});
+        }
+        return result;
+    }
+
+private:
+    double share_done_ = 0;
+    bool cancelled_ = false;
+};
 
 /// Beyond this, a mean or a scale has run away.
 inline constexpr double runaway = 1e100;

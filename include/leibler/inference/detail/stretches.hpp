@@ -24,7 +24,8 @@ public:
         if (first == 0) {
             plain_count_ = count;
             for (Index i = 0; i < mean_.size(); ++i) {
-                spreads_.push_back(std::sqrt((batch.points.row(i).array() - mean_[i]).square().mean()));
+                spreads_.push_back(
+                    std::sqrt((batch.points.row(i).array() - mean_[i]).square().mean()));
             }
         } else {
             const std::vector<Marginal> moved = marginals(weights);
@@ -43,7 +44,8 @@ public:
 
     /// The log of the mixture's density over the Gaussian's, at one of the draws.
     double log_share(Index draw) const {
-        return stretches_.empty() ? 0 : std::log(shares_[std::size_t(draw)] / double(points_.cols()));
+        return stretches_.empty() ? 0
+                                  : std::log(shares_[std::size_t(draw)] / double(points_.cols()));
     }
 
     /// One coordinate under the weights, in deviations of the Gaussian.
@@ -70,8 +72,12 @@ public:
             const double sd = std::sqrt(second[i] - square(first[i])) / unit;
             all.push_back({i, is_finite(sd) ? first[i] / unit : 0, is_ordinary(sd) ? sd : 1});
         }
-        for (auto next = all.begin(); next != all.end() && next < all.begin() + most_parts; ++next) {
-            std::iter_swap(next, std::max_element(next, all.end(), [](const Marginal& a, const Marginal& b) { return a.kl() < b.kl(); }));
+        for (auto next = all.begin(); next != all.end() && next < all.begin() + most_parts;
+             ++next) {
+            std::iter_swap(
+                next, std::max_element(next, all.end(), [](const Marginal& a, const Marginal& b) {
+                    return a.kl() < b.kl();
+                }));
         }
         return all;
     }

@@ -6,7 +6,8 @@ namespace leibler::detail {
 
 /// The characters of UTF-8 text, which has more bytes than that.
 inline std::size_t characters(std::string_view text) {
-    return std::size_t(std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; }));
+    return std::size_t(
+        std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; }));
 }
 
 /// To the third digit of `unit`, whatever the locale.
@@ -21,7 +22,9 @@ inline std::string rounded(double value, double unit) {
         format = plain ? std::chars_format::fixed : std::chars_format::scientific;
         precision = std::clamp((plain ? 0 : decade(size)) + 2 - decade(unit), 0, 16);
     }
-    return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value, format, precision).ptr};
+    return {
+        digits.data(),
+        std::to_chars(digits.data(), digits.data() + digits.size(), value, format, precision).ptr};
 }
 
 inline std::string histogram(const Marginal& marginal) {
@@ -31,8 +34,9 @@ inline std::string histogram(const Marginal& marginal) {
     std::array<double, 12> shares{};
     double before = marginal.below(low);
     for (std::size_t i = 0; i < shares.size(); ++i) {
-        const double edge = i + 1 < shares.size() ? low + (high - low) * double(i + 1) / shares.size()
-                                                  : std::nextafter(high, infinity<double>);
+        const double edge = i + 1 < shares.size()
+                                ? low + (high - low) * double(i + 1) / shares.size()
+                                : std::nextafter(high, infinity<double>);
         const double reached = marginal.below(edge);
         shares[i] = reached - std::exchange(before, reached);
     }
@@ -87,12 +91,14 @@ inline std::string parameter_table(const Findings& found) {
 inline std::string summary(const Findings& found) {
     const WeightedDraws& draws = found.draws;
     std::string text = parameter_table(found);
-    text += message("\n", found.method, ", ", found.stop == Stop::converged ? "converged" : "stopped",
-                    " after ", found.trace.size(), " steps. ELBO ", draws.elbo, "\nPareto k ",
-                    rounded(draws.pareto_k, 1), ", effective sample size ",
-                    rounded(draws.effective_size, 100), " of ", draws.count(), " draws.\n");
+    text +=
+        message("\n", found.method, ", ", found.stop == Stop::converged ? "converged" : "stopped",
+                " after ", found.trace.size(), " steps. ELBO ", draws.elbo, "\nPareto k ",
+                rounded(draws.pareto_k, 1), ", effective sample size ",
+                rounded(draws.effective_size, 100), " of ", draws.count(), " draws.\n");
     if (draws.outside > 0) {
-        text += message(draws.outside, " draws fell outside the model's domain, and have no weight.\n");
+        text +=
+            message(draws.outside, " draws fell outside the model's domain, and have no weight.\n");
     }
     const std::string reason = doubt(found);
     return text + (reason.empty() ? "Reliable: the approximation is close to the posterior.\n"

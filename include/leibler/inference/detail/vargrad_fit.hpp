@@ -35,7 +35,8 @@ Direction regression_direction(Matrix scores, const Eigen::ArrayXd& ratios) {
         Matrix fisher = times<Matrix>(scores, scores.transpose()) / count;
         fisher.diagonal().array() += 1e-11;  // some parameters are redundant, as K logits are
         if (const auto inverse = try_factor(precision(fisher))) {
-            step = times<Matrix>(inverse->lower(), times<Matrix>(inverse->lower().transpose(), gradient));
+            step = times<Matrix>(inverse->lower(),
+                                 times<Matrix>(inverse->lower().transpose(), gradient));
             unexplained = (excess - times<Matrix>(scores.transpose(), step)).squaredNorm() /
                           (count - double(size));
         }
@@ -61,10 +62,9 @@ inline double stepped(Range range, double value, double step) {
         case Range::positive:
             return step > 0 ? value + step : value / (1 - step / value);
         case Range::probability:
-            return value > 0 && value < 1
-                       ? sigmoid(std::log(value / (1 - value)) +
-                                 clamp(step / (value * (1 - value)), -1.0, 1.0))
-                       : value;
+            return value > 0 && value < 1 ? sigmoid(std::log(value / (1 - value)) +
+                                                    clamp(step / (value * (1 - value)), -1.0, 1.0))
+                                          : value;
         case Range::logit:
             return value + clamp(step, -1.0, 1.0);
         default:
@@ -80,8 +80,9 @@ public:
     VarGradFit(Run& run, Q start) : run_(run), q_(std::move(start)) {
         const Index size = parameters_of(q_).size();
         Check("fit").shape(size > 0, "the start has no continuous parameter");
-        Check("fit").shape(!has_moving_support<Q> || run.target.has_gradient,
-                           "the start's support moves with its parameters; expected a Model with a gradient");
+        Check("fit").shape(
+            !has_moving_support<Q> || run.target.has_gradient,
+            "the start's support moves with its parameters; expected a Model with a gradient");
         count_ = size <= most_coupled_parameters ? (3 * size + 79) / 16 * 16 : 256;
         most_draws_ = std::max(count_, std::min<Index>(8192, 8'000'000 / size));
     }
@@ -91,8 +92,9 @@ public:
     Stop climb() {
         Sample at = sample(q_);
         if (at.outside == count_) {
-            fail<std::domain_error>("fit: no finite starting point: ", run_.target.describe(at.points.col(0)),
-                                    ", and ", count_ - 1, " other draws of the start were no better");
+            fail<std::domain_error>(
+                "fit: no finite starting point: ", run_.target.describe(at.points.col(0)), ", and ",
+                count_ - 1, " other draws of the start were no better");
         }
         const double tolerance = min(run_.tolerance() / 4, 0.0006 * double(run_.target.dimension));
         for (double averaged = 1;;) {
@@ -105,7 +107,8 @@ public:
             }
             damp_oscillation(direction);
             const bool is_noise = direction.size < max(3 * direction.noise, tolerance / 10);
-            const bool is_last = is_noise && direction.noise < tolerance * averaged && at.outside == 0;
+            const bool is_last =
+                is_noise && direction.noise < tolerance * averaged && at.outside == 0;
             if (is_noise && !is_last) {
                 2 * count_ <= most_draws_ ? void(count_ *= 2) : void(++averaged);
             }
@@ -157,7 +160,8 @@ private:
             return a.dot(direction.information.cwiseProduct(b));
         };
         if (last_step_.size() > 0 && direction.size > 3 * direction.noise) {
-            const bool turned = inner(direction.step, last_step_) < -0.5 * inner(last_step_, last_step_);
+            const bool turned =
+                inner(direction.step, last_step_) < -0.5 * inner(last_step_, last_step_);
             rate_ = turned ? rate_ / 2 : min(1.0, rate_ * 1.25);
         }
         last_step_ = direction.step;
@@ -169,9 +173,11 @@ private:
             const double length = min(rate, std::sqrt(radius_ / direction.size));
             if (std::optional<Q> next = moved(length * direction.step)) {
                 Sample there = sample(*next);
-                const double doubt = 3 * at.elbo.standard_error + rounding_of(at.elbo.value) + run_.tolerance();
-                if (at.outside > 0 ? there.outside < count_
-                                   : there.outside == 0 && there.elbo.value > at.elbo.value - 2 * doubt) {
+                const double doubt =
+                    3 * at.elbo.standard_error + rounding_of(at.elbo.value) + run_.tolerance();
+                if (at.outside > 0
+                        ? there.outside < count_
+                        : there.outside == 0 && there.elbo.value > at.elbo.value - 2 * doubt) {
                     radius_ *= length < rate ? 4 : 1;
                     q_ = std::move(*next);
                     at = std::move(there);

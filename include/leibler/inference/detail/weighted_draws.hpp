@@ -40,7 +40,8 @@ void find_moments(Draws& draws, bool balanced) {
         }
     };
     const Array zero = Array::Zero(draws.points.rows());
-    const Array origin = draws.points.col(std::max_element(draws.weights.begin(), draws.weights.end()) - draws.weights.begin());
+    const Array origin = draws.points.col(
+        std::max_element(draws.weights.begin(), draws.weights.end()) - draws.weights.begin());
     Array mean = zero;
     each_draw([&](double weight, const auto& x) { mean += weight * (x - origin); });
     mean += origin;
@@ -48,7 +49,7 @@ void find_moments(Draws& draws, bool balanced) {
     each_draw([&](double weight, const auto& x) { variance += weight * (x - mean).square(); });
     const Array precision = variance.inverse();
     const double equal = balanced ? 1 / double(draws.count()) : 0;
-    
+
     Array of_mean = zero;
     Array of_sd = zero;
     Array kurtosis = zero;
@@ -83,7 +84,8 @@ void set_weights(Draws& draws, const Eigen::ArrayXd& ratios) {
     if (!draws.is_weighted()) {  // only the first batch is from the approximation itself
         draws.weights.resize(draws.count());
         for (Index j = 0; j < draws.count(); ++j) {
-            draws.weights[j] = j < draws.elbo.draws && (!any_inside || is_finite(ratios[j])) ? 1 : 0;
+            draws.weights[j] =
+                j < draws.elbo.draws && (!any_inside || is_finite(ratios[j])) ? 1 : 0;
         }
         draws.weights /= total(draws.weights);
     }
@@ -92,11 +94,10 @@ void set_weights(Draws& draws, const Eigen::ArrayXd& ratios) {
 /// `draw(count)` gives `FlatDraws`. Those of a Gaussian are balanced, in mirrored pairs, and have
 /// `stretches`. They double until every moment is known well, if the fit is worth `refining`.
 template <class Draw>
-WeightedDraws weigh_draws(Run& run, const Draw& draw, Stretches<>* stretches, bool refining) {
+WeightedDraws weigh_draws(Run& run, const Draw& draw, Stretches<>* stretches, Index fewest,
+                          bool refining) {
     const Index size = run.target.layout.size();
-    // Balancing the draws of a full-rank Gaussian takes 8 for each dimension.
-    const Index enough = std::max<Index>(1000, run.target.dimension <= largest_full_rank ? 8 * run.target.dimension : 0);
-    const Index least = (std::max<Index>(run.options.draws.value, enough) + 31) / 32 * 32;
+    const Index least = (std::max<Index>({run.options.draws.value, fewest, 1000}) + 31) / 32 * 32;
     const Index most = std::min<Index>(16'384, 10'000'000 / size);
     WeightedDraws result;
     std::vector<double> ratios;
@@ -120,20 +121,24 @@ WeightedDraws weigh_draws(Run& run, const Draw& draw, Stretches<>* stretches, bo
         if (first == 0) {
             const Index independent = stretches != nullptr ? count / 2 : count;
             for (Index j = 0; j < independent; ++j) {
-                terms[j] = ratios[std::size_t(j)] / 2 + ratios[std::size_t(j + count - independent)] / 2;
+                terms[j] =
+                    ratios[std::size_t(j)] / 2 + ratios[std::size_t(j + count - independent)] / 2;
             }
             result.elbo = RunningMean({terms.data(), independent}).estimate();
             result.elbo.draws = count;
         }
         for (Index j = 0; j < terms.size(); ++j) {
-            terms[j] = ratios[std::size_t(j)] - (stretches != nullptr ? stretches->log_share(j) : 0);
+            terms[j] =
+                ratios[std::size_t(j)] - (stretches != nullptr ? stretches->log_share(j) : 0);
         }
         set_weights(result, terms);
         find_moments(result, stretches != nullptr && first == 0);
-        const bool hopeless = !result.is_weighted() && (first >= 2 * least || result.outside == count);
+        const bool hopeless =
+            !result.is_weighted() && (first >= 2 * least || result.outside == count);
         const bool known = result.is_weighted() && result.error < (first == 0 ? 0.02 : 0.027);
         if (!refining || hopeless || known || result.count() + 256 > most) {
-            result.correction = stretches != nullptr ? stretches->marginals(result.weights)[0].kl() : 0;
+            result.correction =
+                stretches != nullptr ? stretches->marginals(result.weights)[0].kl() : 0;
             return result;
         }
     }
@@ -154,7 +159,8 @@ std::vector<Index> resample(const Weights& weights, Index count, Rng& rng) {
     double reached = 0;
     for (const Index j : order) {
         reached += weights[j] * double(count);
-        while (std::ssize(kept) < count && (double(kept.size()) + offset < reached || j == order.back())) {
+        while (std::ssize(kept) < count &&
+               (double(kept.size()) + offset < reached || j == order.back())) {
             kept.push_back(j);
         }
     }

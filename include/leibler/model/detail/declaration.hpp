@@ -98,8 +98,9 @@ struct Declaration : NamedBlock {
     Constraint constraint;
 
     template <class T>
-    using Value = std::conditional_t<
-        Rank == 0, T, Eigen::Matrix<T, Eigen::Dynamic, Rank == 2 ? Eigen::Dynamic : 1>>;
+    using Value =
+        std::conditional_t<Rank == 0, T,
+                           Eigen::Matrix<T, Eigen::Dynamic, Rank == 2 ? Eigen::Dynamic : 1>>;
 
     /// From its elements on the constrained scale.
     template <class T>

@@ -31,10 +31,11 @@ struct Target {
     template <class Point>
     std::string describe(const Point& point) {
         const Evaluation at = values(Eigen::MatrixXd(point), true);
-        const std::string where = at.outputs.hasNaN() ? message("the draw ", point)
-                                                      : layout.describe(at.outputs.data());
-        return at.failure.empty() ? message("the log joint is ", at.values[0], " at ", where)
-                                  : message("the log joint fails at ", where, " (", at.failure, ")");
+        const std::string where =
+            at.outputs.hasNaN() ? message("the draw ", point) : layout.describe(at.outputs.data());
+        return at.failure.empty()
+                   ? message("the log joint is ", at.values[0], " at ", where)
+                   : message("the log joint fails at ", where, " (", at.failure, ")");
     }
 };
 
@@ -73,7 +74,8 @@ bool is_unbounded(const Support& support) {
 /// The log joint as a function of q's flattened draws. For a `Model`, a proposal that ranges over
 /// all real numbers draws the unconstrained vector, and any other the constrained point.
 template <class LogJoint, class Proposal, class Engine>
-Target target_for(const Check& check, LogJoint& log_joint, const Proposal& q, const Engine& engine) {
+Target target_for(const Check& check, LogJoint& log_joint, const Proposal& q,
+                  const Engine& engine) {
     const auto like = example_draw(q, engine);
     std::vector<double> flat;
     flatten(like, flat);
@@ -92,7 +94,8 @@ Target target_for(const Check& check, LogJoint& log_joint, const Proposal& q, co
     } else {
         static_assert(std::is_invocable_r_v<double, LogJoint&, decltype(like)>,
                       "the log joint must take one draw of the proposal and return a number");
-        const auto function = [&log_joint, like, size](const Var* inputs, std::vector<Var>* outputs) {
+        const auto function = [&log_joint, like, size](const Var* inputs,
+                                                       std::vector<Var>* outputs) {
             if (outputs != nullptr) {
                 outputs->assign(inputs, inputs + size);
             }
