@@ -7,3 +7,6 @@ file(GLOB bridge_sources CONFIGURE_DEPENDS peers/*.cpp)
 add_library(bridge MODULE ${bridge_sources})
 target_link_libraries(bridge PRIVATE leibler_own)
 set_target_properties(bridge PROPERTIES VISIBILITY_INLINES_HIDDEN ON)
+
+add_executable(ours posteriors/ours.cpp)
+target_link_libraries(ours PRIVATE leibler_own)

@@ -5,5 +5,7 @@ foreach(source ${sources})
   target_link_libraries(${name} PRIVATE leibler_own)
   if(LEIBLER_BUILD_TESTS)
     add_test(NAME example.${name} COMMAND ${name})
+    # As tests they run for milliseconds, so optimising them would only slow the build.
+    target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>)
   endif()
 endforeach()

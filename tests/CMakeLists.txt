@@ -38,7 +38,8 @@ add_subdirectory(docs)
 add_subdirectory(misuse)
 add_subdirectory(packaging)
 
-# Each header compiles alone, with warnings as errors. Only Eigen is precompiled, for speed.
+# Each header compiles alone, with warnings as errors. Only Eigen and the two slowest standard
+# headers are precompiled, for speed.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
 add_library(headers_alone OBJECT EXCLUDE_FROM_ALL)
 foreach(header ${headers})
@@ -47,5 +48,5 @@ foreach(header ${headers})
 endforeach()
 target_link_libraries(headers_alone PRIVATE leibler_own)
 target_compile_options(headers_alone PRIVATE -Werror)
-target_precompile_headers(headers_alone PRIVATE <Eigen/Cholesky>)
+target_precompile_headers(headers_alone PRIVATE <Eigen/Cholesky> <random> <ranges>)
 set_target_properties(headers_alone PROPERTIES UNITY_BUILD OFF)

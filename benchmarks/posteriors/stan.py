@@ -32,7 +32,12 @@ class Stan:
         program = self.build / f"{name}_gradient"
         if not program.exists():
             header = self.build / f"{name}_gradient.hpp"
-            stanc = [self.home / "bin/stanc", "--O1", f"--o={header}", SOURCES / f"{name}.stan"]
+            stanc: list[str | Path] = [
+                self.home / "bin/stanc",
+                "--O1",
+                f"--o={header}",
+                SOURCES / f"{name}.stan",
+            ]
             subprocess.run(stanc, check=True)
             options = ["-O3", "-DNDEBUG", "-DSTAN_NO_RANGE_CHECKS", f'-DMODEL_HEADER="{header}"']
             source = SOURCES / "gradient.cpp"

@@ -96,6 +96,9 @@ inline std::string summary(const Findings& found) {
                 " after ", found.trace.size(), " steps. ELBO ", draws.elbo, "\nPareto k ",
                 rounded(draws.pareto_k, 1), ", effective sample size ",
                 rounded(draws.effective_size, 100), " of ", draws.count(), " draws.\n");
+    if (draws.pareto_k > 0.7 && draws.effective_size > 0.9 * double(draws.count())) {
+        text += "The weights are nearly equal, so a high k does no harm.\n";
+    }
     if (draws.outside > 0) {
         text +=
             message(draws.outside, " draws fell outside the model's domain, and have no weight.\n");
