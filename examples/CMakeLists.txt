@@ -1,11 +1,8 @@
+# The tests compile and run all of these in one program, so beside them each is built only by name.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source ${sources})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE leibler_own)
-  if(LEIBLER_BUILD_TESTS)
-    add_test(NAME example.${name} COMMAND ${name})
-    # As tests they run for milliseconds, so optimising them would only slow the build.
-    target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>)
-  endif()
+  set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ${LEIBLER_BUILD_TESTS})
 endforeach()

@@ -26,7 +26,8 @@ TEST_CASE("The library's functions do not part the lanes", "[autodiff]") {
         return lb::select(u[0] > 0, sqrt(u[0]), u[1]) + lb::max(u[0], u[1]) + 2 * lb::min(u[0], 0) +
                lb::softplus(u[0]) + lb::sigmoid(u).sum() + lb::log_sum_exp(u[0], u[1]) +
                lb::log_sum_exp(u) + lb::log_mix(u[2], u[0], u[1]) +
-               lb::log_mix(u[2], u, 0.25).sum() + u.maxCoeff() + u.cwiseMax(0).sum();
+               lb::log_mix(u[2], u, 0.25).sum() + u.maxCoeff() + u.cwiseMax(0).sum() +
+               (u[0] > u[1]) * u[2];
     });
 }
 

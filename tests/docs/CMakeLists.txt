@@ -1,14 +1,22 @@
-# Every ```cpp block in the README and the manual is compiled and run. A block with a main() is a
-# program. The other blocks of a page run in turn, each in its own scope, after the usual includes.
+# Every example, and every ```cpp block in the README and the manual, is compiled and run. A block with
+# a main() is a program. The other blocks run in turn, each in its own scope. All share one executable,
+# since most of the time to compile each would go to the same templates.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.cpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 
-function(add_snippet_program name code)
-  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "${code}" @ONLY)
-  add_executable(${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  target_link_libraries(${name} PRIVATE leibler::leibler)
-  target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>)
+set(programs "")
+set(choices "")
+function(add_program name code)
+  set(programs "${programs}namespace program_${name} {\n${code}\n}\n" PARENT_SCOPE)
+  set(choices "${choices}    if (name == \"${name}\") { call(program_${name}::run); }\n" PARENT_SCOPE)
 endfunction()
+
+foreach(example ${examples})
+  get_filename_component(name ${example} NAME_WE)
+  add_program(${name} "#include \"${example}\"")
+  add_test(NAME example.${name} COMMAND manual ${name})
+endforeach()
 
 set(statements "")
 foreach(page ${pages})
@@ -18,21 +26,20 @@ foreach(page ${pages})
     set(code "${CMAKE_MATCH_1}")
     set(rest "${CMAKE_MATCH_2}")
     if(code MATCHES "int main\\(")
-      add_snippet_program(snippet_${name} "${code}")
+      add_program(${name} "${code}")
       # The text block that follows a program is its output.
       string(REGEX MATCH "```text\n([^`]*)```" matched "${rest}")
       file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${name}.txt "${CMAKE_MATCH_1}")
-      add_test(NAME docs.${name} COMMAND sh -c "$<TARGET_FILE:snippet_${name}> | diff ${name}.txt -")
+      add_test(NAME docs.${name} COMMAND sh -c "$<TARGET_FILE:manual> ${name} | diff ${name}.txt -")
     else()
       string(APPEND statements "{  // ${name}\n${code}}\n")
     endif()
   endwhile()
 endforeach()
+add_program(snippets "namespace lb = leibler;\nint main() {\nlb::Rng rng{42};\n${statements}}")
+add_test(NAME docs.snippets COMMAND manual snippets)
 
-add_snippet_program(snippets "#include <iostream>
-#include <leibler/leibler.hpp>
-namespace lb = leibler;
-int main() {
-lb::Rng rng{42};
-${statements}}")
-add_test(NAME docs.snippets COMMAND snippets)
+configure_file(manual.cpp.in manual.cpp @ONLY)
+add_executable(manual ${CMAKE_CURRENT_BINARY_DIR}/manual.cpp)
+target_link_libraries(manual PRIVATE leibler::leibler)
+target_compile_options(manual PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>)

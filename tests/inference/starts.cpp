@@ -63,6 +63,8 @@ TEST_CASE("A Model of plain doubles is a black box with constraints", "[inferenc
                                      std::pow((x[1] - x[0]) / 0.01, 2) / 2;
                           }};
     STATIC_REQUIRE(!decltype(model)::has_gradient());
+    const auto of_vector = [](const Eigen::VectorXd& x) { return x.sum(); };
+    STATIC_REQUIRE(!lb::Model<decltype(of_vector), decltype(lb::real("x", 2))>::has_gradient());
     lb::Rng rng(4);
     const auto posterior = lb::fit(model, rng);
     INFO(posterior.summary());

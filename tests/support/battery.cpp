@@ -5,7 +5,7 @@
 namespace battery {
 namespace {
 
-constexpr Index draw_count = 20'000;
+const Index draw_count = draws_or(20'000);
 
 /// Calls `visit(x, weight)` on the nodes of a tanh-sinh rule, or on each whole number in (low,
 /// high].

@@ -113,7 +113,12 @@ struct Multivariate {
 
 void run(const Multivariate& subject);
 
-inline constexpr Index multivariate_draws = 10'000;
+inline Index draws_or(Index usual) {
+    const char* asked = std::getenv("LEIBLER_DRAWS");
+    return asked != nullptr ? std::stol(asked) : usual;
+}
+
+inline const Index multivariate_draws = draws_or(10'000);
 
 /// Compares the mean and variance of each element with those of the draws.
 void check_moments(const std::function<Eigen::VectorXd(Index)>& draw, const Eigen::VectorXd& mean,

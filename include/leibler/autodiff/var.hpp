@@ -37,6 +37,8 @@ public:
 
     BasicVar() = default;
     BasicVar(double constant) : term{constant, nullptr} {}
+    /// 1 or 0, with no branch.
+    BasicVar(Comparison holds) : term(detail::record_choice(holds.lanes, {1, nullptr}, {})) {}
     explicit BasicVar(Term given) : term(given) {}
     template <class Other>
     explicit(std::same_as<Comparison, Condition>) BasicVar(const BasicVar<Other>& other)

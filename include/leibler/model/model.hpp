@@ -24,6 +24,13 @@ inline constexpr bool brings_gradient = false;
 template <class Function>
 inline constexpr bool brings_gradient<WithGradient<Function>> = true;
 
+/// A callable with one signature. That it takes no `Var` cannot be seen from a call, since an Eigen
+/// vector claims to convert from any other.
+template <class Body>
+concept NotGeneric = std::is_pointer_v<Body> || requires {
+    &Body::operator();
+};
+
 /// The scale on which a point is given to a model.
 enum class Space : unsigned char { unconstrained, constrained };
 
@@ -36,7 +43,8 @@ template <class Body, class... Declarations>
 class Model {
     template <class T>
     static constexpr bool takes =
-        std::is_invocable_v<const Body&, const typename Declarations::template Value<T>&...>;
+        !(detail::Taped<T> && detail::NotGeneric<Body>)&&std::is_invocable_v<
+            const Body&, const typename Declarations::template Value<T>&...>;
 
 public:
     static constexpr bool is_model = true;

@@ -37,7 +37,8 @@ inline std::string doubt(const Findings& found) {
                    "improper: give each parameter a prior.";
         case Stop::iteration_limit:
             return "the fit did not converge, as the ELBO was still rising at the last step "
-                   "allowed. The posterior may be improper.";
+                   "allowed. The posterior may be improper, or the model may have an undeclared "
+                   "constraint.";
         case Stop::stalled:
             return "the fit did not converge, as no step raised the ELBO. The posterior may be "
                    "improper, or the model may have an undeclared constraint, a jump or a wrong "

@@ -31,7 +31,10 @@ public:
     Eigen::VectorXd mean() const { return at_.point.head(dimension_); }
     Eigen::VectorXd covariance_with(Index i) const {
         const Parts q = parts(at_.point);
-        Eigen::VectorXd column = times<Matrix>(q.factor, q.factor.row(i).transpose());
+        Eigen::VectorXd column = Eigen::VectorXd::Zero(dimension_);
+        for (Index k = 0; k < rank_; ++k) {
+            column += q.factor(i, k) * q.factor.col(k);
+        }
         column[i] += square(q.scales[i]);
         return column;
     }

@@ -2,6 +2,7 @@
 
 #include <leibler/inference/options.hpp>
 #include <leibler/model/detail/target.hpp>
+#include <leibler/random/variates.hpp>
 
 namespace leibler::detail {
 
