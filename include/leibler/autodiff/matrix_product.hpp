@@ -24,42 +24,35 @@ struct LaneRun {
     Lanes& operator[](Index i) const { return first[i * step]; }
 };
 
-/// The sums of `Rows` rows stay in registers. Eigen's product would first repack all of x, which
+/// The sums of a few rows stay in registers. Eigen's product would first repack all of x, which
 /// costs as much as multiplying it by so few columns.
-template <int Rows>
-LEIBLER_INLINE void multiply_tile(const StridedMatrix& x, Index row, Index from, Index to,
-                                  LaneRun in, LaneRun out) {
-    std::array<std::array<LanePack, pass_packs>, Rows> sums;
-#pragma GCC unroll 8
-    for (int i = 0; i < Rows; ++i) {
-        for_each_pack([&](int p) { sums[i][p] = from == 0 ? LanePack(0) : out[row + i].pack(p); });
-    }
-    const double* entries = x.data + row * x.row_step;
+template <int... I>
+LEIBLER_INLINE void multiply_tile(std::integer_sequence<int, I...>, const StridedMatrix& x,
+                                  Index row, Index from, Index to, LaneRun in, LaneRun out) {
+    LanePack sums[] = {
+        (from == 0 ? LanePack(0) : out[row + I / pass_packs].pack(I % pass_packs))...};
     for (Index j = from; j < to; ++j) {
-#pragma GCC unroll 8
-        for (int i = 0; i < Rows; ++i) {
-            const LanePack entry = entries[i * x.row_step + j * x.col_step];
-            for_each_pack([&](int p) { sums[i][p] = mul_add(entry, in[j].pack(p), sums[i][p]); });
-        }
+        const double* const entries = x.data + row * x.row_step + j * x.col_step;
+        ((sums[I] = mul_add(LanePack(entries[I / pass_packs * x.row_step]),
+                            in[j].pack(I % pass_packs), sums[I])),
+         ...);
     }
-#pragma GCC unroll 8
-    for (int i = 0; i < Rows; ++i) {
-        for_each_pack([&](int p) { out[row + i].set(p, sums[i][p]); });
-    }
+    (out[row + I / pass_packs].set(I % pass_packs, sums[I]), ...);
 }
 
 /// out = x in, for at least one column.
-template <int Tile = std::max(1, 12 / pass_packs)>
+template <int Tile = std::max(1, 8 / pass_packs)>
 LEIBLER_NOINLINE LEIBLER_FLATTEN void multiply(const StridedMatrix x, LaneRun in, LaneRun out) {
     constexpr Index depth = 64;  // this much of `in` stays in the nearest cache
     for (Index from = 0; from < x.cols; from += depth) {
         const Index to = std::min(from + depth, x.cols);
         Index row = 0;
         for (; row + Tile <= x.rows; row += Tile) {
-            multiply_tile<Tile>(x, row, from, to, in, out);
+            multiply_tile(std::make_integer_sequence<int, Tile * pass_packs>(), x, row, from, to,
+                          in, out);
         }
         for (; row < x.rows; ++row) {
-            multiply_tile<1>(x, row, from, to, in, out);
+            multiply_tile(std::make_integer_sequence<int, pass_packs>(), x, row, from, to, in, out);
         }
     }
 }

@@ -12,7 +12,7 @@ auto fit_by_vargrad(Run& run, Q start, const Finish& finish = {}) {
     VarGradFit<Q> fitter(run, std::move(start));
     const Stop stop = fitter.climb();
     const Q& q = fitter.approximation();
-    const auto draw = [&](Index count) { return flat_draws(q, run.rng, count); };
+    const auto draw = [&](Index count, bool /*is_first*/) { return flat_draws(q, run.rng, count); };
     return Posterior(
         finish(q),
         conclude(run, has_moving_support<Q> ? "Reparameterised gradient" : "VarGrad", stop, draw));

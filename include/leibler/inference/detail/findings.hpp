@@ -20,7 +20,7 @@ Findings conclude(Run& run, std::string method, Stop stop, const Draw& draw,
     const bool refining =
         stop == Stop::converged || stop == Stop::stalled || stop == Stop::draw_limit;
     WeightedDraws draws =
-        weigh_draws(run, std::function<FlatDraws(Index)>(draw), stretches, fewest, refining);
+        weigh_draws(run, std::function<FlatDraws(Index, bool)>(draw), stretches, fewest, refining);
     std::vector<Index> kept = resample(draws.weights, run.options.draws.value, run.rng);
 
     return {run.target.layout, std::move(method), stop, std::exchange(run.trace, {}),
@@ -73,7 +73,7 @@ inline std::string doubt(const Findings& found) {
 class Marginal {
 public:
     Marginal(const WeightedDraws& draws, Index row) {
-        for (Index j = 0; j < draws.points.cols(); ++j) {
+        for (Index j = 0; j < draws.count(); ++j) {
             if (draws.weights[j] > 0 && !is_nan(draws.points(row, j))) {
                 values_.emplace_back(draws.points(row, j), j);
             }

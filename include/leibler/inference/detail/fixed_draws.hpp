@@ -11,6 +11,9 @@ namespace leibler::detail {
 using Dense = Eigen::MatrixXd;
 using DenseCovariance = Covariance<double, Eigen::Dynamic>;
 
+// Most of inference/ is a template in `Matrix` only so that a program without a fit never compiles
+// it.
+
 /// Every product of a fit goes through here, so that one of Eigen's kernels is compiled.
 template <std::same_as<Dense> Matrix = Dense>
 LEIBLER_NOINLINE Matrix times(const std::type_identity_t<Matrix>& a,
@@ -24,6 +27,15 @@ std::optional<DenseCovariance> try_factor(const Argument& matrix) {
     Verdict verdict;
     DenseCovariance factor(Check("fit", &verdict), "", matrix, untagged(matrix).rows());
     return verdict.valid ? std::optional(std::move(factor)) : std::nullopt;
+}
+
+/// The columns, followed by their negatives.
+template <class Matrix>
+Matrix mirrored(const Matrix& half) {
+    Matrix both(half.rows(), 2 * half.cols());
+    std::transform(half.data(), half.data() + half.size(),
+                   std::copy_n(half.data(), half.size(), both.data()), std::negate{});
+    return both;
 }
 
 /// Standard normals in which draw j + count / 2 mirrors draw j. Each row takes one value from each
@@ -63,12 +75,10 @@ Matrix balanced_normals(Index rows, Index count, Index whitened, Rng& rng) {
         lengths += z.col(j).cwiseAbs2();
     }
     lengths = (double(half) / lengths.array()).sqrt();
-    Matrix both(rows, count);
     for (Index j = 0; j < half; ++j) {
-        both.col(j) = z.col(j).cwiseProduct(lengths);
-        both.col(half + j) = -both.col(j);
+        z.col(j) = z.col(j).cwiseProduct(lengths);
     }
-    return both;
+    return mirrored(z);
 }
 
 template <class Matrix>

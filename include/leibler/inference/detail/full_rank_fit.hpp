@@ -33,9 +33,10 @@ public:
     double evaluate(Target& target) { return evaluate(target, at_); }
 
     /// Fresh draws in mirrored pairs, with their log-densities.
-    FlatDraws paired_draws(Index count, Rng& rng) const {
-        const Matrix noise = balanced_normals<Matrix>(
-            dimension(), count, count >= draws_to_balance() ? dimension() : 0, rng);
+    FlatDraws paired_draws(Index count, bool balanced, Rng& rng) const {
+        const Matrix noise = balanced
+                                 ? balanced_normals<Matrix>(dimension(), count, dimension(), rng)
+                                 : mirrored(standard_normals<Matrix>(dimension(), count / 2, rng));
         FlatDraws draws{at_.points(noise), Eigen::ArrayXd(count)};
         const double peak =
             -at_.log_determinant() - double(dimension()) * half_log_two_pi<double>();

@@ -25,7 +25,9 @@ Matrix first_factor(const Eigen::VectorXd& scales, Gaussian family, Rng& rng) {
 template <class Fitter, class Finish>
 auto climb_and_conclude(Run& run, Fitter fitter, const Finish& finish) {
     const Stop stop = climb_on_growing_draws(run, fitter);
-    const auto draw = [&](Index count) { return fitter.paired_draws(count, run.rng); };
+    const auto draw = [&](Index count, bool balanced) {
+        return fitter.paired_draws(count, balanced, run.rng);
+    };
     Stretches<> stretches(fitter.mean(), [&](Index i) { return fitter.covariance_with(i); });
     return Posterior(
         finish(fitter.approximation()),

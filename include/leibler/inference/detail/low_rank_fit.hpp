@@ -49,8 +49,7 @@ public:
         const Index rows = rank_ + dimension_;
         const Matrix noise =
             balanced_normals<Matrix>(rows, count, 4 * rows <= count ? rows : rank_, rng);
-        shared_noise_ = noise.topRows(rank_);
-        own_noise_ = noise.bottomRows(dimension_);
+        use_noise(noise);
     }
 
     void shrink(double factor) {
@@ -63,8 +62,10 @@ public:
         return at_.value;
     }
 
-    FlatDraws paired_draws(Index count, Rng& rng) {
-        redraw(count, rng);
+    FlatDraws paired_draws(Index count, bool balanced, Rng& rng) {
+        balanced
+            ? redraw(count, rng)
+            : use_noise(mirrored(standard_normals<Matrix>(rank_ + dimension_, count / 2, rng)));
         FlatDraws draws{points(parts(at_.point)), {}};
         draws.log_densities = approximation().log_density(draws.points);
         return draws;
@@ -102,6 +103,11 @@ private:
         Eigen::VectorXd scales;
         Matrix factor;
     };
+
+    void use_noise(const Matrix& noise) {
+        shared_noise_ = noise.topRows(rank_);
+        own_noise_ = noise.bottomRows(dimension_);
+    }
 
     Parts parts(const Eigen::VectorXd& x) const {
         return {x.head(dimension_),

@@ -15,37 +15,46 @@ public:
     Stretches(Eigen::VectorXd mean, std::function<Eigen::VectorXd(Index)> covariance_with)
         : mean_(std::move(mean)), covariance_with_(std::move(covariance_with)) {}
 
-    /// Takes in a batch from the Gaussian, and stretches it if the earlier ones have `weights`. The
-    /// log-densities stay those of the Gaussian.
-    void add(FlatDraws& batch, const Eigen::ArrayXd& weights) {
-        const Index count = batch.points.cols();
-        const Index first = points_.cols();
-        const std::size_t known = stretches_.size();
-        if (first == 0) {
-            plain_count_ = count;
-            for (Index i = 0; i < mean_.size(); ++i) {
-                spreads_.push_back(
-                    std::sqrt((batch.points.row(i).array() - mean_[i]).square().mean()));
-            }
-        } else {
-            const std::vector<Marginal> moved = marginals(weights);
-            const Index parts = std::min<Index>(std::ssize(moved), most_parts);
-            for (Index part = 0; part < parts; ++part) {
-                stretch(batch, moved[std::size_t(part)], part, parts);
-            }
-        }
-        points_.conservativeResize(mean_.size(), first + count);
-        std::copy_n(batch.points.data(), batch.points.size(), &points_(0, first));
-        shares_.resize(std::size_t(first + count), double(plain_count_));
-        for (std::size_t k = 0; k < stretches_.size(); ++k) {
-            add_share(stretches_[k], k < known ? first : 0);
+    void reserve(Index draws) { points_.resize(mean_.size(), draws); }
+
+    /// Chooses the stretches for the next draws, from the weights of those so far.
+    void adapt(const Eigen::ArrayXd& weights) {
+        first_current_ = stretches_.size();
+        for (const Marginal& moved : most_moved(weights)) {
+            Eigen::VectorXd covariance = covariance_with_(moved.coordinate);
+            const double unit = std::sqrt(covariance[moved.coordinate]);
+            stretches_.push_back({moved.coordinate, unit, moved.mean, 1.8 * max(1.0, moved.sd),
+                                  std::move(covariance)});
         }
     }
 
-    /// The log of the mixture's density over the Gaussian's, at one of the draws.
-    double log_share(Index draw) const {
-        return stretches_.empty() ? 0
-                                  : std::log(shares_[std::size_t(draw)] / double(points_.cols()));
+    /// Takes in mirrored pairs from the Gaussian, and stretches them. Their log-densities stay
+    /// those of the Gaussian.
+    void add(FlatDraws& batch) {
+        const Index half = batch.points.cols() / 2;
+        const auto parts = Index(stretches_.size() - first_current_);
+        for (Index j = 0; j < half && parts > 0; ++j) {
+            Stretch& stretch = stretches_[first_current_ + std::size_t(j % parts)];
+            apply(stretch, batch, j);
+            apply(stretch, batch, half + j);
+        }
+        plain_count_ += parts == 0 ? 2 * half : 0;
+        std::copy_n(batch.points.data(), batch.points.size(), &points_(0, count_));
+        count_ += 2 * half;
+    }
+
+    /// Turns log ratios to the Gaussian into log ratios to the mixture.
+    void to_mixture(Eigen::ArrayXd& ratios) {
+        using T = pack_t<double>;
+        const auto known = std::ssize(shares_);
+        shares_.resize(std::size_t(count_), double(plain_count_));
+        for (std::size_t k = 0; k < stretches_.size(); ++k) {
+            add_share(stretches_[k], k < first_current_ ? known : 0);
+        }
+        fill<T>(ratios.data(), count_,
+                [&, shares = View<double, true>{shares_.data(), count_, 1}](Index at) {
+                    return load<T>(view(ratios), at) - log(load<T>(shares, at) / double(count_));
+                });
     }
 
     /// One coordinate under the weights, in deviations of the Gaussian.
@@ -58,66 +67,58 @@ public:
         double kl() const { return (square(mean) + square(sd) - 1) / 2 - std::log(sd); }
     };
 
-    /// Those that moved most come first.
-    std::vector<Marginal> marginals(const Eigen::ArrayXd& weights) const {
+    /// Up to three, of which the first moved most.
+    std::vector<Marginal> most_moved(const Eigen::ArrayXd& weights) const {
         Eigen::VectorXd first = Eigen::VectorXd::Zero(mean_.size());
         Eigen::VectorXd second = first;
-        for (Index j = 0; j < weights.size(); ++j) {
-            first += weights[j] * (points_.col(j) - mean_);
-            second += weights[j] * (points_.col(j) - mean_).cwiseAbs2();
+        Eigen::VectorXd plain = first;
+        for (Index j = 0; j < count_; ++j) {
+            for (Index i = 0; i < mean_.size(); ++i) {
+                const double offset = points_(i, j) - mean_[i];
+                first[i] += weights[j] * offset;
+                second[i] += weights[j] * square(offset);
+                plain[i] += j < plain_count_ ? square(offset) : 0;
+            }
         }
         std::vector<Marginal> all;
         for (Index i = 0; i < mean_.size(); ++i) {
-            const double unit = spreads_[std::size_t(i)];
+            const double unit = std::sqrt(plain[i] / double(plain_count_));
             const double sd = std::sqrt(second[i] - square(first[i])) / unit;
             all.push_back({i, is_finite(sd) ? first[i] / unit : 0, is_ordinary(sd) ? sd : 1});
         }
-        for (auto next = all.begin(); next != all.end() && next < all.begin() + most_parts;
-             ++next) {
-            std::iter_swap(
-                next, std::max_element(next, all.end(), [](const Marginal& a, const Marginal& b) {
-                    return a.kl() < b.kl();
-                }));
-        }
-        return all;
+        const auto last = all.begin() + std::min<Index>(3, mean_.size());
+        std::partial_sort(all.begin(), last, all.end(),
+                          [](const Marginal& a, const Marginal& b) { return a.kl() > b.kl(); });
+        return {all.begin(), last};
     }
 
 private:
-    static constexpr Index most_parts = 3;
-
-    /// The standard score u of one coordinate becomes shift + width u.
+    /// The standard score u of one coordinate becomes shift + width u. The others follow by their
+    /// regression on it.
     struct Stretch {
         Index coordinate;
         double unit;
         double shift;
         double width;
-        Index count;
+        Eigen::VectorXd covariance;
+        Index count = 0;
     };
 
-    /// The other coordinates follow by their regression on this one.
-    void stretch(FlatDraws& batch, const Marginal& moved, Index part, Index parts) {
-        const Index i = moved.coordinate;
-        const Eigen::VectorXd covariance = covariance_with_(i);
-        Stretch& made = stretches_.emplace_back(
-            Stretch{i, std::sqrt(covariance[i]), moved.mean, 1.8 * max(1.0, moved.sd), 0});
-        const Index half = batch.points.cols() / 2;
-        for (Index j = 0; j < 2 * half; ++j) {
-            if ((j < half ? j : j - half) % parts == part) {  // a mirrored pair stays together
-                const double u = (batch.points(i, j) - mean_[i]) / made.unit;
-                const double stretched = made.shift + made.width * u;
-                batch.points.col(j) += covariance * ((stretched - u) / made.unit);
-                batch.log_densities[j] += (square(u) - square(stretched)) / 2;
-                ++made.count;
-            }
-        }
+    void apply(Stretch& stretch, FlatDraws& batch, Index j) const {
+        const double u =
+            (batch.points(stretch.coordinate, j) - mean_[stretch.coordinate]) / stretch.unit;
+        const double stretched = stretch.shift + stretch.width * u;
+        batch.points.col(j) += stretch.covariance * ((stretched - u) / stretch.unit);
+        batch.log_densities[j] += (square(u) - square(stretched)) / 2;
+        ++stretch.count;
     }
 
     void add_share(const Stretch& by, Index first) {
         using T = pack_t<double>;
-        const Index count = points_.cols() - first;
+        const Index count = count_ - first;
         const View<double, false> row{&points_(by.coordinate, first), count, points_.rows()};
         const View<double, true> so_far{shares_.data() + first, count, 1};
-        fill<T>(shares_.data() + first, count, [=, centre = mean_[by.coordinate]](Index at) {
+        fill<T>(shares_.data() + first, count, [=, &by, centre = mean_[by.coordinate]](Index at) {
             const T u = (load<T>(row, at) - centre) / by.unit;
             const T log_ratio = (square(u) - square((u - by.shift) / by.width)) / 2;
             return load<T>(so_far, at) + exp(log_ratio) * (double(by.count) / by.width);
@@ -126,10 +127,11 @@ private:
 
     Eigen::VectorXd mean_;
     std::function<Eigen::VectorXd(Index)> covariance_with_;
-    std::vector<double> spreads_;
     Matrix points_;
+    Index count_ = 0;
     Index plain_count_ = 0;
     std::vector<Stretch> stretches_;
+    std::size_t first_current_ = 0;
     std::vector<double> shares_;  ///< the sum over the forms of count times density ratio
 };
 

@@ -7,7 +7,7 @@ namespace leibler::detail {
 
 /// Fresh draws on the constrained scale, weighted towards the posterior.
 struct WeightedDraws {
-    Eigen::MatrixXd points;
+    Eigen::MatrixXd points;  ///< with room for more than `count()` columns
     std::vector<double> log_joints;
     Eigen::ArrayXd weights;
     Eigen::VectorXd mean;
@@ -22,7 +22,7 @@ struct WeightedDraws {
     Index outside = 0;  ///< draws that left the model's domain
     std::int64_t reruns = 0;
 
-    Index count() const { return points.cols(); }
+    Index count() const { return std::ssize(log_joints); }
     /// With a smaller effective sample, the weights would add more error than they remove.
     bool is_weighted() const { return effective_size >= 30; }
 };
@@ -77,7 +77,9 @@ void set_weights(Draws& draws, const Eigen::ArrayXd& ratios) {
     const bool any_inside = draws.outside < draws.count();
     if (any_inside) {
         SmoothedWeights smoothed = smooth_weights(ratios);
-        draws.weights = std::move(smoothed.weights);
+        // Smoothing leaves a lone huge weight almost as it is, so it is also truncated (Ionides,
+        // 2008).
+        draws.weights = smoothed.weights.min(1 / std::sqrt(double(draws.count())));
         draws.pareto_k = smoothed.pareto_k;
         draws.effective_size = smoothed.effective_size;
     }
@@ -87,59 +89,86 @@ void set_weights(Draws& draws, const Eigen::ArrayXd& ratios) {
             draws.weights[j] =
                 j < draws.elbo.draws && (!any_inside || is_finite(ratios[j])) ? 1 : 0;
         }
-        draws.weights /= total(draws.weights);
+    }
+    draws.weights /= total(draws.weights);
+}
+
+/// Evaluates the model at a batch, and appends the log ratios, with `-inf` outside its domain.
+template <class Draws>
+void append_draws(Draws& draws, Target& target, const FlatDraws& batch,
+                  std::vector<double>& ratios) {
+    const Evaluation joint = target.values(batch.points, true);
+    std::copy_n(joint.outputs.data(), joint.outputs.size(), &draws.points(0, draws.count()));
+    draws.reruns += joint.reruns;
+    for (Index j = 0; j < joint.values.size(); ++j) {
+        const double ratio = joint.values[j] - batch.log_densities[j];
+        draws.log_joints.push_back(joint.values[j]);
+        draws.outside += is_finite(ratio) ? 0 : 1;
+        ratios.push_back(is_finite(ratio) ? ratio : -infinity<double>);
     }
 }
 
-/// `draw(count)` gives `FlatDraws`. Those of a Gaussian are balanced, in mirrored pairs, and have
-/// `stretches`. They double until every moment is known well, if the fit is worth `refining`.
+/// A mirrored pair counts as one independent draw.
+template <class Ratios>
+Estimate mean_ratio(Ratios ratios, bool paired) {
+    const std::size_t independent = paired ? ratios.size() / 2 : ratios.size();
+    for (std::size_t j = 0; paired && j < independent; ++j) {
+        ratios[j] = ratios[j] / 2 + ratios[independent + j] / 2;
+    }
+    Estimate mean = RunningMean({ratios.data(), Index(independent)}).estimate();
+    mean.draws = std::ssize(ratios);
+    return mean;
+}
+
+/// `draw(count, is_first)` gives `FlatDraws`. Those of a Gaussian come in mirrored pairs, balanced
+/// in the first batch, and have `stretches`. They grow until every moment is known well, if the fit
+/// is worth `refining`.
 template <class Draw>
 WeightedDraws weigh_draws(Run& run, const Draw& draw, Stretches<>* stretches, Index fewest,
                           bool refining) {
+    constexpr Index batch_size = 256;
     const Index size = run.target.layout.size();
     const Index least = (std::max<Index>({run.options.draws.value, fewest, 1000}) + 31) / 32 * 32;
-    const Index most = std::min<Index>(16'384, 10'000'000 / size);
+    const Index most = std::max(least, std::min<Index>(16'384, 10'000'000 / size));
     WeightedDraws result;
+    result.points.resize(size, most);
+    if (stretches != nullptr) {
+        stretches->reserve(most);
+    }
     std::vector<double> ratios;
-    for (Index first = 0;; first = result.count()) {
-        const Index count = first == 0 ? least : std::min(first, (most - first) / 32 * 32);
-        FlatDraws batch = draw(count);
-        if (stretches != nullptr) {
-            stretches->add(batch, result.weights);
-        }
-        const Evaluation joint = run.target.values(batch.points, true);
-        result.points.conservativeResize(size, first + count);
-        std::copy_n(joint.outputs.data(), size * count, &result.points(0, first));
-        result.reruns += joint.reruns;
-        for (Index j = 0; j < count; ++j) {
-            const double ratio = joint.values[j] - batch.log_densities[j];
-            result.log_joints.push_back(joint.values[j]);
-            result.outside += is_finite(ratio) ? 0 : 1;
-            ratios.push_back(is_finite(ratio) ? ratio : -infinity<double>);
-        }
-        Eigen::ArrayXd terms(result.count());
-        if (first == 0) {
-            const Index independent = stretches != nullptr ? count / 2 : count;
-            for (Index j = 0; j < independent; ++j) {
-                terms[j] =
-                    ratios[std::size_t(j)] / 2 + ratios[std::size_t(j + count - independent)] / 2;
+    for (Index goal = least;;) {
+        const bool is_first = result.count() == 0;
+        while (result.count() < goal) {
+            FlatDraws batch = draw(is_first ? least : batch_size, is_first);
+            if (stretches != nullptr) {
+                stretches->add(batch);
             }
-            result.elbo = RunningMean({terms.data(), independent}).estimate();
-            result.elbo.draws = count;
+            append_draws(result, run.target, batch, ratios);
         }
-        for (Index j = 0; j < terms.size(); ++j) {
-            terms[j] =
-                ratios[std::size_t(j)] - (stretches != nullptr ? stretches->log_share(j) : 0);
+        Eigen::ArrayXd log_weights = Eigen::ArrayXd::Map(ratios.data(), result.count());
+        if (is_first) {
+            result.elbo = mean_ratio(ratios, stretches != nullptr);
+        } else if (stretches != nullptr) {
+            stretches->to_mixture(log_weights);
         }
-        set_weights(result, terms);
-        find_moments(result, stretches != nullptr && first == 0);
+        set_weights(result, log_weights);
+        find_moments(result, stretches != nullptr && is_first);
+
+        const double allowed = is_first ? 0.02 : 0.027;
         const bool hopeless =
-            !result.is_weighted() && (first >= 2 * least || result.outside == count);
-        const bool known = result.is_weighted() && result.error < (first == 0 ? 0.02 : 0.027);
-        if (!refining || hopeless || known || result.count() + 256 > most) {
+            !result.is_weighted() && (goal >= 4 * least || result.outside == goal);
+        const bool known = result.is_weighted() && result.error < allowed;
+        const double growth =
+            result.is_weighted() ? min(1.2 * square(result.error / allowed), 3.0) : 4;
+        goal += std::min(Index((max(growth, 1.5) - 1) * double(goal)), most - goal) / batch_size *
+                batch_size;
+        if (!refining || hopeless || known || goal == result.count()) {
             result.correction =
-                stretches != nullptr ? stretches->marginals(result.weights)[0].kl() : 0;
+                stretches != nullptr ? stretches->most_moved(result.weights)[0].kl() : 0;
             return result;
+        }
+        if (stretches != nullptr) {
+            stretches->adapt(result.weights);
         }
     }
 }
