@@ -8,9 +8,10 @@ template <template <class...> class Family, class... Centre>
 void check_continuous(const char* name, std::initializer_list<double> x, Centre... centre) {
     for (const double point : x) {
         check_body(name, {point, double(centre)...}, []<class T>(const Eigen::VectorX<T>& u) {
-            const T* next = u.data();
-            return Family<std::conditional_t<true, T, Centre>...>{(void(Centre()), *++next)...}
-                .log_density(u[0]);
+            const auto make = [&]<std::size_t... I>(std::index_sequence<I...>) {
+                return Family<lb::scalar_t<decltype(u[I])>...>{u[I + 1]...};
+            };
+            return make(std::index_sequence_for<Centre...>()).log_density(u[0]);
         });
     }
 }

@@ -32,14 +32,14 @@ inline T log_abs_gamma(const T& x) {
 namespace leibler::autodiff {
 
 // Each is one operation of the tape, and is found by argument-dependent lookup.
-#define LEIBLER_FUNCTION(name, formula)                                \
-    template <class Comparison>                                        \
-    BasicVar<Comparison> name(BasicVar<Comparison> operand) {          \
-        const auto of_lanes = []<class T>(const T& x) -> T {           \
-            using detail::abs, detail::exp, detail::log, detail::sqrt; \
-            return formula;                                            \
-        };                                                             \
-        return detail::lifted(of_lanes, operand);                      \
+#define LEIBLER_FUNCTION(name, formula)                                                \
+    template <class Comparison>                                                        \
+    BasicVar<Comparison> name(BasicVar<Comparison> operand) {                          \
+        const auto of_lanes = []<class T>(const T& x) -> T {                           \
+            using detail::abs, detail::exp, detail::log, detail::select, detail::sqrt; \
+            return formula;                                                            \
+        };                                                                             \
+        return detail::lifted(of_lanes, operand);                                      \
     }
 #define LEIBLER_LANEWISE_FUNCTION(name, slope)                           \
     LEIBLER_FUNCTION(name, detail::with_slope(                           \
@@ -91,7 +91,7 @@ auto pow(const A& base, const B& exponent) {
         if constexpr (std::same_as<T, detail::LanePack>) {
             return detail::by_lane(raised, x, y);
         } else {
-            using namespace detail;
+            using detail::by_lane, detail::LanePack, detail::log, detail::weighted;
             const LanePack power = by_lane(raised, x.value, y.value);
             return T::chain(power, x, weighted(y.value, by_lane(raised, x.value, y.value - 1)), y,
                             weighted(power, log(x.value)));

@@ -102,11 +102,6 @@ public:
         return points.template returned<real_t<S, X>>(std::move(results));
     }
 
-    template <NumberArray X>
-    auto log_likelihood(const X& x) const {
-        return detail::total(log_density(x));
-    }
-
     template <RandomEngine Engine>
     Vector sample(Engine& engine) const {
         return draw<Vector>(1, engine);

@@ -58,11 +58,6 @@ public:
         return points.template returned<Real>(std::move(sums));
     }
 
-    template <NumberArray X>
-    auto log_likelihood(const X& x) const {
-        return detail::total(log_density(x));
-    }
-
     template <RandomEngine Engine>
     Vector sample(Engine& engine) const {
         Vector draw;

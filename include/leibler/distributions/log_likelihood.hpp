@@ -10,6 +10,8 @@ template <class D, class Data>
 auto log_likelihood(const D& d, const Data& data) {
     if constexpr (requires { d.log_likelihood(data); }) {
         return d.log_likelihood(data);
+    } else if constexpr (detail::Batched<D> && NumberArray<Data>) {
+        return detail::total(d.log_density(data));
     } else {
         const auto sum_over = [&](const auto& items) {
             using Real = scalar_t<decltype(d.log_density(*std::begin(items)))>;

@@ -70,11 +70,6 @@ public:
         return points.template returned<real_t<S, X>>(std::move(results));
     }
 
-    template <NumberArray X>
-    auto log_likelihood(const X& x) const {
-        return detail::total(log_density(x));
-    }
-
     template <RandomEngine Engine>
     Vector sample(Engine& engine) const {
         return draw<1>(1, engine);

@@ -94,11 +94,6 @@ public:
         }
     }
 
-    template <NumberArray X>
-    requires is_batched auto log_likelihood(const X& x) const {
-        return detail::total(log_density(x));
-    }
-
     template <RandomEngine Engine>
     requires Samplable<typename Types::Leader, Engine>
     auto sample(Engine& engine) const {

@@ -67,11 +67,6 @@ public:
         return points.template returned<S>(std::move(results));
     }
 
-    template <NumberArray X>
-    auto log_likelihood(const X& x) const {
-        return detail::total(log_density(x));
-    }
-
     template <RandomEngine Engine>
     Counts sample(Engine& engine) const {
         return draw<double, Counts>(1, engine);

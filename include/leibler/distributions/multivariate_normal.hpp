@@ -39,11 +39,6 @@ public:
             });
     }
 
-    template <NumberArray X>
-    auto log_likelihood(const X& x) const {
-        return detail::total(log_density(x));
-    }
-
     template <RandomEngine Engine>
     Vector sample(Engine& engine) const {
         return draw<Vector>(1, engine);
@@ -61,7 +56,7 @@ public:
                  Work(dimension()) * (detail::half_log_two_pi<Work>() + Work(0.5)));
     }
     Vector mean() const { return ellipsoid_.centre.template cast<S>(); }
-    Vector variance() const { return covariance().diagonal(); }
+    Vector variance() const { return ellipsoid_.scale.diagonal().template cast<S>(); }
     Matrix covariance() const { return ellipsoid_.scale.matrix().template cast<S>(); }
     /// The lower triangular L with covariance L Lᵀ.
     Matrix cholesky_factor() const { return ellipsoid_.scale.lower().template cast<S>(); }

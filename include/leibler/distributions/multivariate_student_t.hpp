@@ -56,11 +56,6 @@ public:
             });
     }
 
-    template <NumberArray X>
-    auto log_likelihood(const X& x) const {
-        return detail::total(log_density(x));
-    }
-
     template <RandomEngine Engine>
     Vector sample(Engine& engine) const {
         return draw<S, Vector>(1, engine);

@@ -38,9 +38,9 @@ public:
             max<double>(limits<real_t<untagged_t<X>>>::epsilon(), limits<S>::epsilon());
         if (validate(check, name, S(std::sqrt(epsilon))) && factor(check, name)) {
             inverse_diagonal_ = lower_.diagonal().cwiseInverse();
-            const View<S, false> diagonal{lower_.data(), dimension, dimension + 1};
+            const View<S, false> pivots{lower_.data(), dimension, dimension + 1};
             half_log_determinant_ = sum_elements<pack_t<S>>(
-                dimension, [=](Index at) { return log(load<pack_t<S>>(diagonal, at)); });
+                dimension, [=](Index at) { return log(load<pack_t<S>>(pivots, at)); });
         }
     }
 
@@ -73,6 +73,14 @@ public:
 
     Matrix matrix() const {
         return form_ == Form::plain ? given_ : Matrix(lower_ * lower_.transpose());
+    }
+
+    Eigen::Matrix<S, Dim, 1> diagonal() const {
+        Eigen::Matrix<S, Dim, 1> result = given_.diagonal();
+        for (Index i = 0; i < dimension() && form_ != Form::plain; ++i) {
+            result[i] = lower_.row(i).squaredNorm();
+        }
+        return result;
     }
 
     /// Replaces x by L⁻¹ x, where the entries before `first` are 0. `T` may be a pack of several x.
