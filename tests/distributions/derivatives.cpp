@@ -78,6 +78,14 @@ TEST_CASE("Univariate families differentiate", "[distributions]") {
     }
 }
 
+TEST_CASE("The functions for a model's body take a user's scalar", "[distributions]") {
+    check_gradient(0.25, 2, []<class T>(const T& u, const T& v) -> T {
+        return sum<T>({lb::softplus(u * v), lb::sigmoid(u), lb::log_sum_exp(u, 1.0),
+                       lb::log_sum_exp(Eigen::Vector2<T>(u, v)), lb::log_mix(u, v, u),
+                       lb::max(u, v * v), lb::min(u, 1), lb::select(u < v, u * v, 0.0)});
+    });
+}
+
 TEST_CASE("Arrays and matrices of dual numbers differentiate", "[distributions]") {
     check_gradient(0.5, 2, []<class T>(const T& u, const T& v) -> T {
         const Eigen::Vector2<T> vector(u, v);

@@ -111,6 +111,14 @@ TEST_CASE("A regression on raw powers of a year matches its exact posterior", "[
         lb::Rng rng(seed);
         check_right(lb::fit(model, rng), mean, sd);
     }
+    lb::Rng rng(3);
+    const lb::MultivariateNormal<> naive(Eigen::Vector4d::Zero(), Eigen::Matrix4d::Identity());
+    check_right(lb::fit(model, naive, rng), mean, sd);
+    const lb::Independent diagonal{lb::Normal{Eigen::Vector4d::Zero(), Eigen::Vector4d::Ones()}};
+    const auto narrow = lb::fit(model, diagonal, rng);
+    CHECK(narrow.converged());
+    CHECK_FALSE(narrow.reliable());
+    CHECK(narrow.approximation().mean()[2] == near(mean[2], 0, 0.1 * sd[2]));
 }
 
 TEST_CASE("Low-rank and mean-field fits reach their optimum", "[inference]") {

@@ -50,9 +50,18 @@ public:
         if constexpr (std::same_as<N, bool>) {
             return *this != 0;
         } else {
+            if (!where(
+                    [](auto x) {
+                        return x > double(std::numeric_limits<N>::min()) - 1 &&
+                               x < double(std::numeric_limits<N>::max()) + 1;
+                    },
+                    term)) {
+                detail::fail<std::domain_error>("Model: ", *this,
+                                                " does not fit the integer it is converted to");
+            }
             for (;;) {
                 const double whole = std::trunc(leading_value());
-                if (where([=](auto x) { return truncated(x) == whole; }, term) || whole != whole) {
+                if (where([=](auto x) { return truncated(x) == whole; }, term)) {
                     return N(whole);
                 }
             }

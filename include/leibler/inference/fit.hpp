@@ -1,6 +1,6 @@
 #pragma once
 
-#include <leibler/inference/detail/gaussian_fit.hpp>
+#include <leibler/inference/detail/gaussian_start.hpp>
 #include <leibler/inference/detail/vargrad_fit.hpp>
 #include <leibler/model/joint.hpp>
 
@@ -28,17 +28,18 @@ Posterior<FittedNormal<>> fit_black_box(Run& run) {
                             : affordable                              ? Gaussian::full_rank
                                                                       : Gaussian::mean_field;
     const Eigen::VectorXd ones = Eigen::VectorXd::Ones(size);
-    const auto wrapped = [](auto q) { return FittedNormal<typename Matrix::Scalar>(std::move(q)); };
+
     if (family == Gaussian::full_rank) {
         return fit_by_vargrad(run, FullRankFit<Matrix>(mean, ones.asDiagonal()).approximation(),
-                              wrapped);
+                              as_fitted_normal);
     }
     if (family == Gaussian::low_rank) {
-        const Matrix factor = first_factor<Matrix>(ones, family, run.rng);
-        return fit_by_vargrad(run, LowRankFit<Matrix>(mean, ones, factor).approximation(), wrapped);
+        const Matrix factor = first_factor<Matrix>(ones, rank_for(family, size), run.rng);
+        return fit_by_vargrad(run, LowRankFit<Matrix>(mean, ones, factor).approximation(),
+                              as_fitted_normal);
     }
     return fit_by_vargrad(run, Independent{Normal{Matrix(mean), Matrix(ones)}}, [&](const auto& q) {
-        return wrapped(LowRankNormal<>(q.mean(), Matrix::Zero(size, 1), q.variance()));
+        return as_fitted_normal(LowRankNormal<>(q.mean(), Matrix::Zero(size, 1), q.variance()));
     });
 }
 

@@ -45,13 +45,36 @@ struct Progress {
     bool finished = false;
 };
 
+/// A callable that takes a `Progress`. It returns nothing, or `false` to cancel.
+class Callback {
+public:
+    Callback() = default;
+
+    template <std::invocable<const Progress&> F>
+    Callback(F function)
+        : function_([function = std::move(function)](const Progress& progress) mutable {
+              if constexpr (std::is_void_v<std::invoke_result_t<F&, const Progress&>>) {
+                  function(progress);
+                  return true;
+              } else {
+                  return bool(function(progress));
+              }
+          }) {}
+
+    /// Whether to go on.
+    bool report(const Progress& progress) const { return !function_ || function_(progress); }
+
+private:
+    std::function<bool(const Progress&)> function_;
+};
+
 struct FitOptions {
     /// The draws that the result holds. At least as many are used for the importance weights.
     Count draws = 1000;
     /// A fit from a start keeps the family of the start.
     Gaussian family = Gaussian::automatic;
-    /// Called after each step. Returning `false` ends the fit, with the best approximation so far.
-    std::function<bool(const Progress&)> callback = nullptr;
+    /// Called after each step. Cancelling keeps the best approximation so far.
+    Callback callback = {};
 };
 
 }  // namespace leibler

@@ -12,7 +12,7 @@ class ProgressBar {
 public:
     explicit ProgressBar(std::ostream& terminal) : terminal_(&terminal) {}
 
-    bool operator()(const Progress& progress) const {
+    void operator()(const Progress& progress) const {
         constexpr int width = 24;
         std::string bar;
         for (int i = 0; i < width; ++i) {
@@ -22,7 +22,6 @@ public:
         std::snprintf(text.data(), text.size(), " step %-4d %6td draws  ELBO %-14.8g",
                       progress.iteration, progress.draws, progress.elbo);
         *terminal_ << '\r' << bar << text.data() << (progress.finished ? "\n" : "") << std::flush;
-        return true;
     }
 
 private:

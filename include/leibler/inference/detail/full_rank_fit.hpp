@@ -29,6 +29,9 @@ public:
     void redraw(Index count, Rng& rng) {
         noise_ = balanced_normals<Matrix>(dimension(), count, dimension(), rng);
     }
+    void restart(const Eigen::VectorXd& mean, const Eigen::VectorXd& scales, Rng& /*rng*/) {
+        *this = FullRankFit(mean, scales.asDiagonal());
+    }
     void shrink(double factor) { at_.lower *= factor; }
     double evaluate(Target& target) { return evaluate(target, at_); }
 

@@ -9,16 +9,32 @@
 // Chooses and runs the optimiser for a Gaussian, where the model has a gradient.
 namespace leibler::detail {
 
-/// Small random directions, since a factor of 0 is a saddle point.
+/// The largest dimensions for a full-rank step, which needs over 2d gradients and d³ operations.
+struct FullRankLimit {
+    static constexpr Index as_an_aid = 100;
+    static constexpr Index first_choice = 300;
+    static constexpr Index second_choice = 1000;
+};
+
+inline Index rank_for(Gaussian family, Index dimension) {
+    return family == Gaussian::low_rank ? std::min<Index>(10, dimension) : 0;
+}
+
+/// L-BFGS may take a very long ridge for the top, so full-rank steps find the mean if they are
+/// cheap.
 template <class Matrix>
-Matrix first_factor(const Eigen::VectorXd& scales, Gaussian family, Rng& rng) {
-    const Index size = scales.size();
-    Matrix factor(size, family == Gaussian::low_rank ? std::min<Index>(10, size) : 0);
-    Variates<double, Rng> source(rng);
-    for (Index i = 0; i < factor.size(); ++i) {
-        factor(i) = scales[i % size] * source.normal() * 0.3 / std::sqrt(double(size));
+FirstGuess guess_for_low_rank(Run& run, const Eigen::VectorXd& point) {
+    const FirstGuess guess = first_guess<Matrix>(run, point);
+    if (point.size() > FullRankLimit::as_an_aid) {
+        return guess;
     }
-    return factor;
+    FullRankFit<Matrix> full(guess.mean, guess.scales.asDiagonal());
+    full.redraw(full.fewest_draws(), run.rng);
+    if (!is_finite(full.evaluate(run.target)) || full.climb(run) != Stop::converged) {
+        return guess;
+    }
+    return with_scales(run, balanced_normals<Matrix>(point.size(), 16, 0, run.rng), full.mean(),
+                       guess.scales);
 }
 
 /// `finish` turns the fitted Gaussian into the result's approximation.
@@ -34,133 +50,65 @@ auto climb_and_conclude(Run& run, Fitter fitter, const Finish& finish) {
         conclude(run, fitter.name(), stop, draw, &stretches, fitter.draws_to_balance()));
 }
 
-template <class Matrix>
-Posterior<FittedNormal<>> fit_gaussian_from(Run& run, const Eigen::VectorXd& point,
-                                            Gaussian family) {
-    const FirstGuess guess = first_guess<Matrix>(run, point);
-    const auto wrapped = [](auto q) { return FittedNormal<typename Matrix::Scalar>(std::move(q)); };
-    if (family == Gaussian::full_rank) {
-        return climb_and_conclude(run, FullRankFit<Matrix>(guess.mean, guess.scales.asDiagonal()),
-                                  wrapped);
-    }
-    return climb_and_conclude(
-        run,
-        LowRankFit<Matrix>(guess.mean, guess.scales,
-                           first_factor<Matrix>(guess.scales, family, run.rng)),
-        wrapped);
-}
-
-/// A poor fit may be a local optimum, or have too low a rank. So it is tried again, from elsewhere
-/// or at full rank, and a clearly higher ELBO replaces it.
-template <class Matrix = Dense>
-Posterior<FittedNormal<>> fit_gaussian(Run& run) {
-    // A full-rank step needs over 2d gradients and d³ operations.
-    const Index size = run.target.dimension;
-    const bool chooses = run.options.family == Gaussian::automatic;
-    const int retries = size <= 100 ? 4 : chooses && size > 300 && size <= 1000 ? 1 : 0;
-    const Eigen::VectorXd origin = finite_point<Matrix>(run);
-    std::optional<Posterior<FittedNormal<typename Matrix::Scalar>>> best;
-    for (int attempt = 0; attempt <= retries; ++attempt) {
-        Eigen::VectorXd point = origin;
-        if (best && size <= 100) {
-            point = attempt % 2 == 1 ? best->approximation().mean() : origin;
-            const Eigen::VectorXd variances = best->approximation().variance();
-            Variates<double, Rng> source(run.rng);
-            for (Index i = 0; i < size; ++i) {
-                point[i] += source.normal() * (attempt % 2 == 1 ? std::sqrt(variances[i]) : 2);
-            }
-            if (!is_finite(fixed_elbo(run.target, Matrix(point), 0).value)) {
-                continue;
-            }
-        }
-        auto next = fit_gaussian_from<Matrix>(run, point,
-                                              !chooses              ? run.options.family
-                                              : size <= 300 || best ? Gaussian::full_rank
-                                                                    : Gaussian::low_rank);
-        if (!best || (next.converged() && next.elbo().value - 4 * next.elbo().standard_error >
-                                              best->elbo().value + 1)) {
-            best = std::move(next);
-        }
-        if ((attempt == 0 && best->reliable()) || best->stop() == Stop::diverged ||
-            run.is_cancelled()) {
-            break;
-        }
-    }
-    return std::move(*best);
-}
-
-// A Gaussian start goes to the same optimisers, and comes back in its own type.
-
-template <class S, int Dim>
-FullRankFit<> fitter_for(const MultivariateNormal<S, Dim>& q) {
-    return {q.mean().template cast<double>(), q.cholesky_factor().template cast<double>()};
-}
-
-template <class S, int Dim, int Rank>
-LowRankFit<> fitter_for(const LowRankNormal<S, Dim, Rank>& q) {
-    const Dense factor = q.factor().template cast<double>();
-    return {q.mean().template cast<double>(), q.diagonal().template cast<double>().cwiseSqrt(),
-            factor.isZero(0) ? Dense(q.dimension(), 0) : factor};
-}
-
-template <NumberArray Loc, NumberArray Scale>
-LowRankFit<> fitter_for(const Independent<Normal<Loc, Scale>>& q) {
-    return {q.mean().template cast<double>(), q.variance().template cast<double>().cwiseSqrt(),
-            Dense(q.dimension(), 0)};
-}
-
-template <Number Loc, Number Scale>
-FullRankFit<> fitter_for(const Normal<Loc, Scale>& q) {
-    return {Eigen::VectorXd::Constant(1, q.loc()), Dense::Constant(1, 1, q.scale())};
-}
-
-template <class S, int Dim>
-MultivariateNormal<S, Dim> typed_as(const MultivariateNormal<S, Dim>&,
-                                    const MultivariateNormal<>& q) {
-    return {q.mean(), cholesky(q.cholesky_factor())};
-}
-
-template <class S, int Dim, int Rank>
-LowRankNormal<S, Dim, Rank> typed_as(const LowRankNormal<S, Dim, Rank>& start,
-                                     const LowRankNormal<>& q) {
-    return {q.mean(),
-            q.factor().isZero(0) ? Dense::Zero(q.dimension(), start.factor().cols()) : q.factor(),
-            q.diagonal()};
-}
-
-template <class D>
-Independent<D> typed_as(const Independent<D>& start, const LowRankNormal<>& q) {
-    const Dimensions size = start.elements().dimensions();
-    return Independent<D>(D(q.mean().reshaped(size.rows, size.cols).eval(),
-                            q.diagonal().cwiseSqrt().reshaped(size.rows, size.cols).eval()));
-}
-
-template <class Loc, class Scale>
-Normal<Loc, Scale> typed_as(const Normal<Loc, Scale>&, const MultivariateNormal<>& q) {
-    return {q.mean()[0], q.cholesky_factor()(0, 0)};
-}
-
-template <class Q>
-concept GaussianStart = std::same_as<Q, FittedNormal<>> || requires(const Q& q) {
-    fitter_for(q);
+inline constexpr auto as_fitted_normal = []<class Q>(Q q) {
+    return FittedNormal<typename Q::Scalar>(std::move(q));
 };
 
-template <GaussianStart Q>
-Posterior<Q> refit_gaussian(Run& run, const Q& start) {
-    const auto from = [&](const auto& form) {
-        const auto finish = [&](const auto& q) { return Q(typed_as(form, q)); };
-        auto fitter = fitter_for(form);
-        if (const Dense mean = fitter.mean(); !is_finite(run.target.values(mean).values[0])) {
-            fail<std::domain_error>("fit: no finite starting point: ", run.target.describe(mean),
-                                    ", the mean of the start");
+/// The best of many guesses, from around the origin and from around an earlier fit.
+template <class Matrix, class Q>
+FirstGuess guess_elsewhere(Run& run, const Eigen::VectorXd& origin, const Q& earlier) {
+    const Eigen::VectorXd mean = earlier.mean();
+    const Eigen::VectorXd sd = earlier.variance().cwiseSqrt();
+    FirstGuess best{origin, Eigen::VectorXd::Ones(origin.size())};
+    for (int attempt = 0; attempt < 24; ++attempt) {
+        Matrix point = standard_normals<Matrix>(origin.size(), 1, run.rng);
+        for (Index i = 0; i < point.size(); ++i) {
+            point(i) = attempt % 2 == 0 ? origin[i] + 2 * point(i) : mean[i] + sd[i] * point(i);
         }
-        return climb_and_conclude(run, std::move(fitter), finish);
-    };
-    if constexpr (std::same_as<Q, FittedNormal<>>) {
-        return start.visit(from);
-    } else {
-        return from(start);
+        if (is_finite(fixed_elbo(run.target, point, 0).value)) {
+            FirstGuess next = first_guess<Matrix>(run, point);
+            best = next.elbo > best.elbo ? std::move(next) : best;
+        }
     }
+    return best;
+}
+
+/// A poor fit may have too low a rank, or be a local optimum. So it gets a second try, at full rank
+/// or from elsewhere, which replaces it if the ELBO is clearly higher.
+template <class Matrix = Dense>
+Posterior<FittedNormal<>> fit_gaussian(Run& run) {
+    const Index size = run.target.dimension;
+    const Gaussian asked = run.options.family;
+    const bool is_full = asked == Gaussian::automatic ? size <= FullRankLimit::first_choice
+                                                      : asked == Gaussian::full_rank;
+    const Eigen::VectorXd origin = finite_point<Matrix>(run);
+    const auto full_rank = [&](const FirstGuess& guess) {
+        return climb_and_conclude(run, FullRankFit<Matrix>(guess.mean, guess.scales.asDiagonal()),
+                                  as_fitted_normal);
+    };
+    const auto low_rank = [&](const FirstGuess& guess) {
+        const Index rank =
+            rank_for(asked == Gaussian::automatic ? Gaussian::low_rank : asked, size);
+        return climb_and_conclude(
+            run,
+            LowRankFit<Matrix>(guess.mean, guess.scales,
+                               first_factor<Matrix>(guess.scales, rank, run.rng)),
+            as_fitted_normal);
+    };
+    auto first = is_full ? full_rank(first_guess<Matrix>(run, origin))
+                         : low_rank(guess_for_low_rank<Matrix>(run, origin));
+    const bool can_retry =
+        is_full ? size <= FullRankLimit::first_choice
+                : asked == Gaussian::automatic && size <= FullRankLimit::second_choice;
+    if (first.reliable() || !can_retry || run.is_cancelled() || first.stop() == Stop::diverged) {
+        return first;
+    }
+    auto second = full_rank(is_full ? guess_elsewhere<Matrix>(run, origin, first.approximation())
+                                    : first_guess<Matrix>(run, first.approximation().mean()));
+    const Estimate elbo = second.elbo();
+    const bool is_better =
+        second.converged() && elbo.value - 4 * elbo.standard_error > first.elbo().value + 1;
+    return is_better ? std::move(second) : std::move(first);
 }
 
 }  // namespace leibler::detail

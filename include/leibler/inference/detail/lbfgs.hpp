@@ -85,7 +85,8 @@ private:
         Ascent best{{}, at_.value, {}};
         double low = 0;
         double high = infinity<double>;
-        double length = 1;
+        // With no curvature known, a steep slope says little about how far to go.
+        double length = history_.empty() ? min(1.0, 10 / std::sqrt(slope)) : 1;
         for (int trial = 0; trial < 40 && length * slope > rounding_of(at_.value); ++trial) {
             Ascent there = objective_(at_.point + length * direction);
             const double gain = there.value - at_.value;

@@ -6,6 +6,17 @@
 
 namespace leibler::detail {
 
+/// Small random directions, since a factor of 0 is a saddle point.
+template <class Matrix>
+Matrix first_factor(const Eigen::VectorXd& scales, Index rank, Rng& rng) {
+    const Index size = scales.size();
+    auto factor = standard_normals<Matrix>(size, rank, rng);
+    for (Index i = 0; i < factor.size(); ++i) {
+        factor(i) *= scales[i % size] * 0.3 / std::sqrt(double(size));
+    }
+    return factor;
+}
+
 /// L-BFGS on a Gaussian with covariance diag(s²) + F Fᵀ, at a cost linear in the dimension. Its
 /// parameters are the columns of [mean, log s, F]. With no F it is mean-field.
 template <class Matrix = Dense>
@@ -50,6 +61,10 @@ public:
         const Matrix noise =
             balanced_normals<Matrix>(rows, count, 4 * rows <= count ? rows : rank_, rng);
         use_noise(noise);
+    }
+
+    void restart(const Eigen::VectorXd& mean, const Eigen::VectorXd& scales, Rng& rng) {
+        *this = LowRankFit(mean, scales, first_factor<Matrix>(scales, rank_, rng));
     }
 
     void shrink(double factor) {

@@ -32,8 +32,8 @@ public:
         const double decades_left = std::log10(1 + gain / tolerance());
         share_done_ = max(0.9 / (1 + decades_left), share_done_);
         trace.push_back({int(trace.size()) + 1, target.evaluations, draws, elbo, share_done_});
-        if (options.callback && !options.callback(trace.back())) {
-            cancelled_ = true;
+        cancelled_ = cancelled_ || !options.callback.report(trace.back());
+        if (cancelled_) {
             return Stop::cancelled;
         }
         return std::ssize(trace) < most_steps ? std::nullopt : std::optional(Stop::iteration_limit);
@@ -44,10 +44,8 @@ public:
     /// Tells the callback of the result, and passes that on.
     template <class Result>
     Result finish(Result result) const {
-        if (options.callback) {
-            options.callback({int(result.trace().size()), target.evaluations, result.elbo().draws,
-                              result.elbo().value, 1, true});
-        }
+        options.callback.report({int(result.trace().size()), target.evaluations,
+                                 result.elbo().draws, result.elbo().value, 1, true});
         return result;
     }
 
