@@ -26,7 +26,8 @@ endforeach()
 
 add_test(NAME battery COMMAND leibler_tests [battery])
 add_test(NAME reference COMMAND leibler_tests [reference])
-add_test(NAME units COMMAND leibler_tests ~[battery]~[reference]~[posteriors])
+add_test(NAME units COMMAND leibler_tests ~[battery]~[reference]~[posteriors]~[long])
+add_test(NAME long COMMAND leibler_tests [long])
 add_test(NAME posteriors COMMAND leibler_tests [posteriors])
 set_tests_properties(posteriors PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: ")
 

@@ -67,6 +67,20 @@ TEST_CASE("Branches and loops on parameters are right, and are counted", "[autod
     const std::int64_t reruns = check_lanes(model, Eigen::Vector2d(0, 0), 0.9);
     CHECK(reruns > 0);
     CHECK(reruns < 19);
+    const VectorModel indexed = vector_model(1, [](const auto& u) { return u[0] * int(u[0]); });
+    CHECK_ERROR(domain_error, indexed.gradient(std::array{1e10}), "does not fit the integer");
+}
+
+TEST_CASE("A long recursion stays in range wherever plain doubles do", "[autodiff]") {
+    check_body("recursions", {0.5, 1}, []<class T>(const Eigen::VectorX<T>& u) {
+        T population = u[0];
+        T growth = 1;
+        for (int step = 0; step < 1200; ++step) {
+            population = 2.5 * population * (1 - population * u[1]);
+            growth *= (1e4 + u[0]) / 1e4;
+        }
+        return population + growth;
+    });
 }
 
 TEST_CASE("Products with data are right in every layout", "[autodiff]") {

@@ -63,7 +63,7 @@ TEST_CASE("Gradients of the ELBO are unbiased for Gaussians", "[bounds]") {
                    full(Eigen::VectorXd{{0, 0, 1, 0, 1}}), two, every_estimator);
 }
 
-TEST_CASE("Implicit reparameterisation is unbiased", "[bounds]") {
+TEST_CASE("Implicit reparameterisation is unbiased", "[bounds][long]") {
     const auto beta = [](const auto& x) { return lb::Beta{x[0], x[1]}; };
     check_unbiased(beta, Eigen::Vector2d(3, 5), lb::Beta{8, 4}, seven_heads, every_estimator);
 

@@ -145,7 +145,7 @@ TEST_CASE("Low-rank and mean-field fits reach their optimum", "[inference]") {
     }
 }
 
-TEST_CASE("A centred funnel is not called reliable", "[inference]") {
+TEST_CASE("A centred funnel is not called reliable", "[inference][long]") {
     const VectorModel funnel = vector_model(10, [](const auto& u) {
         return -u[0] * u[0] / 18 - 4.5 * u[0] - u.tail(9).squaredNorm() * exp(-u[0]) / 2;
     });

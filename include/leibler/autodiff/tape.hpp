@@ -209,17 +209,20 @@ LEIBLER_NOINLINE inline Term record_sum(Term a, Term b) {
     return {1, sum};
 }
 
-LEIBLER_NOINLINE inline Lanes* record_product(Lanes* a, Lanes* b) {
+/// The scales are multiplied in. Kept apart, they and the nodes could overflow in opposite
+/// directions along a recursion.
+LEIBLER_NOINLINE inline Term record_product(Term a, Term b) {
     Tape& tape = *Tape::current();
     Lanes* const product = tape.nodes(1);
-    for_each_pack([&](int p) { product->set(p, a->pack(p) * b->pack(p)); });
-    if (tape.is_recording() && a == b) {
-        tape.link(product, {2, a}, a);
+    const double scale = a.scale * b.scale;
+    for_each_pack([&](int p) { product->set(p, a.node->pack(p) * scale * b.node->pack(p)); });
+    if (tape.is_recording() && a.node == b.node) {
+        tape.link(product, {2 * scale, a.node}, a.node);
     } else if (tape.is_recording()) {
-        tape.link(product, {1, a}, b);
-        tape.link(product, {1, b}, a);
+        tape.link(product, {scale, a.node}, b.node);
+        tape.link(product, {scale, b.node}, a.node);
     }
-    return product;
+    return {1, product};
 }
 
 /// `a` in the lanes whose bits are set, and `b` in the others.

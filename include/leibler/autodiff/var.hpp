@@ -50,12 +50,8 @@ public:
         if constexpr (std::same_as<N, bool>) {
             return *this != 0;
         } else {
-            if (!where(
-                    [](auto x) {
-                        return x > double(std::numeric_limits<N>::min()) - 1 &&
-                               x < double(std::numeric_limits<N>::max()) + 1;
-                    },
-                    term)) {
+            using Limits = std::numeric_limits<N>;
+            if (!(*this > double(Limits::min()) - 1) || !(*this < double(Limits::max()) + 1)) {
                 detail::fail<std::domain_error>("Model: ", *this,
                                                 " does not fit the integer it is converted to");
             }
@@ -74,10 +70,10 @@ public:
     }
     friend BasicVar operator-(BasicVar a, BasicVar b) { return a + -b; }
     friend BasicVar operator*(BasicVar a, BasicVar b) {
-        return BasicVar(Term{a.term.scale * b.term.scale,
-                             a.is_constant()   ? b.term.node
-                             : b.is_constant() ? a.term.node
-                                               : detail::record_product(a.term.node, b.term.node)});
+        return BasicVar(
+            a.is_constant() || b.is_constant()
+                ? Term{a.term.scale * b.term.scale, a.is_constant() ? b.term.node : a.term.node}
+                : detail::record_product(a.term, b.term));
     }
     friend BasicVar operator/(BasicVar a, BasicVar b) {
         return BasicVar(b.is_constant() ? Term{a.term.scale / b.term.scale, a.term.node}

@@ -25,9 +25,10 @@ Eigen::VectorXd finite_point(Run& run) {
         Matrix points = origin;
         if (round > 0) {
             points = balanced_normals<Matrix>(target.dimension, 16, 0, run.rng);
-            if (round % 4 == 0) {
+            if (round % 4 == 0) {  // for parameters that should have been declared positive
                 points = points.cwiseAbs();
             }
+            // Two rounds in three reach further, up to 2^32, and the third comes closer.
             points *= std::exp2(round % 3 == 2 ? -round / 3 : round * round / 50);
         }
         const Evaluation at = evaluate(points);

@@ -7,7 +7,7 @@ namespace leibler::detail {
 
 /// Fresh draws on the constrained scale, weighted towards the posterior.
 struct WeightedDraws {
-    Eigen::MatrixXd points;  ///< with room for more than `count()` columns
+    Eigen::MatrixXd points;
     std::vector<double> log_joints;
     Eigen::ArrayXd weights;
     Eigen::VectorXd mean;
@@ -163,6 +163,7 @@ WeightedDraws weigh_draws(Run& run, const Draw& draw, Stretches<>* stretches, In
         goal += std::min(Index((max(growth, 1.5) - 1) * double(goal)), most - goal) / batch_size *
                 batch_size;
         if (!refining || hopeless || known || goal == result.count()) {
+            result.points.conservativeResize(size, result.count());
             result.correction =
                 stretches != nullptr ? stretches->most_moved(result.weights)[0].kl() : 0;
             return result;
