@@ -133,7 +133,7 @@ TEMPLATE_TEST_CASE("Totals may overflow or be subnormal", "[discrete]", float, d
     CHECK(lb::kl_divergence(V{most, least}, V{1, 0}) == inf);
 }
 
-TEST_CASE("2^24 small float probabilities are not smoothed", "[discrete][pitfalls]") {
+TEST_CASE("2^24 small float probabilities are not smoothed", "[discrete][pitfalls][long]") {
     constexpr Index period = 1024;
     Inputs inputs(2);
     const Eigen::VectorXf p = inputs.vector(period, 5e-8, 7e-8).cast<float>();
