@@ -7,7 +7,7 @@ const lb::Joint joint{lb::Normal{0.0, 1.0}, [](double z) {
                           return lb::Normal{z, 1.0}.log_density(3.0);
                       }};
 const double log_evidence = -2.25 - std::log(4 * pi) / 2;
-const lb::Normal posterior{1.5, std::sqrt(0.5)};
+const lb::Normal exact_posterior{1.5, std::sqrt(0.5)};
 
 void check_covers(const lb::Estimate& estimate, double exact) {
     CHECK(estimate.standard_error < 0.05);
@@ -23,7 +23,7 @@ struct MersenneOnly {
 
 TEST_CASE("The bound is tight at the posterior, with no variance", "[elbo]") {
     lb::Rng rng(1);
-    const lb::Estimate bound = lb::elbo(posterior, joint, rng);
+    const lb::Estimate bound = lb::elbo(exact_posterior, joint, rng);
     CHECK(bound.value == near(log_evidence));
     CHECK(bound.standard_error < 1e-15);
     CHECK(bound.draws == 10'000);
