@@ -22,7 +22,6 @@ Findings conclude(Run& run, std::string method, Stop stop, const Draw& draw,
     WeightedDraws draws =
         weigh_draws(run, std::function<FlatDraws(Index, bool)>(draw), stretches, fewest, refining);
     std::vector<Index> kept = resample(draws.weights, run.options.draws.value, run.rng);
-
     return {run.target.layout, std::move(method), stop, std::exchange(run.trace, {}),
             std::move(draws),  std::move(kept)};
 }
@@ -45,8 +44,7 @@ inline std::string doubt(const Findings& found) {
                    "gradient.";
         case Stop::draw_limit:
             return "the fit did not converge, as fresh draws kept moving it. The posterior may "
-                   "have "
-                   "a funnel or heavy tails.";
+                   "have a funnel or heavy tails.";
         case Stop::converged:
             break;
     }

@@ -49,7 +49,6 @@ void find_moments(Draws& draws, bool balanced) {
     each_draw([&](double weight, const auto& x) { variance += weight * (x - mean).square(); });
     const Array precision = variance.inverse();
     const double equal = balanced ? 1 / double(draws.count()) : 0;
-
     Array of_mean = zero;
     Array of_sd = zero;
     Array kurtosis = zero;
