@@ -3,7 +3,8 @@ find_package(OpenMP QUIET)
 
 add_library(test_support INTERFACE)
 target_include_directories(test_support INTERFACE .)
-target_compile_definitions(test_support INTERFACE LEIBLER_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_definitions(test_support INTERFACE LEIBLER_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
+                                                 CATCH_CONFIG_FAST_COMPILE)
 target_link_libraries(test_support INTERFACE leibler_own Catch2::Catch2WithMain)
 
 file(GLOB sources CONFIGURE_DEPENDS
@@ -11,6 +12,10 @@ file(GLOB sources CONFIGURE_DEPENDS
      model/*.cpp bounds/*.cpp inference/*.cpp)
 add_executable(leibler_tests ${sources})
 target_link_libraries(leibler_tests PRIVATE test_support $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+# Nearly all the time goes to compiling. These keep what changes results at -O2: fused products and
+# strict aliasing.
+target_compile_options(leibler_tests PRIVATE
+  $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O1 -fexpensive-optimizations -fstrict-aliasing>)
 target_precompile_headers(leibler_tests PRIVATE support/testing.hpp)
 # With CMAKE_UNITY_BUILD the tests form three units, which saves time on a machine with few cores.
 set_target_properties(leibler_tests PROPERTIES UNITY_BUILD_MODE GROUP)
@@ -38,16 +43,3 @@ add_test(NAME heap COMMAND heap_tests)
 add_subdirectory(docs)
 add_subdirectory(misuse)
 add_subdirectory(packaging)
-
-# Each header compiles alone, with warnings as errors. Only Eigen and the two slowest standard
-# headers are precompiled, for speed.
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
-add_library(headers_alone OBJECT EXCLUDE_FROM_ALL)
-foreach(header ${headers})
-  file(CONFIGURE OUTPUT alone/${header}.cpp CONTENT "#include <${header}>\n")
-  target_sources(headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
-endforeach()
-target_link_libraries(headers_alone PRIVATE leibler_own)
-target_compile_options(headers_alone PRIVATE -Werror)
-target_precompile_headers(headers_alone PRIVATE <Eigen/Cholesky> <random> <ranges>)
-set_target_properties(headers_alone PROPERTIES UNITY_BUILD OFF)

@@ -2,6 +2,10 @@
 
 #include <leibler/bounds/elbo.hpp>
 #include <leibler/bounds/elbo_gradient.hpp>
+#include <leibler/bounds/elbo_terms.hpp>
+#include <leibler/bounds/exact_elbo.hpp>
+#include <leibler/bounds/importance_bounds.hpp>
+#include <leibler/bounds/pareto_smoothing.hpp>
 #include <leibler/distributions/bernoulli.hpp>
 #include <leibler/distributions/beta.hpp>
 #include <leibler/distributions/beta_binomial.hpp>
@@ -43,9 +47,16 @@
 #include <leibler/distributions/weibull.hpp>
 #include <leibler/distributions/wishart.hpp>
 #include <leibler/divergence/discrete_kl.hpp>
+#include <leibler/divergence/discrete_measures.hpp>
+#include <leibler/divergence/distillation.hpp>
+#include <leibler/divergence/entropy.hpp>
 #include <leibler/divergence/estimate_kl.hpp>
 #include <leibler/divergence/kl.hpp>
 #include <leibler/divergence/kl_result.hpp>
+#include <leibler/divergence/measures.hpp>
+#include <leibler/divergence/mutual_information.hpp>
+#include <leibler/divergence/pairwise_kl.hpp>
+#include <leibler/divergence/sample_kl.hpp>
 #include <leibler/inference/fit.hpp>
 #include <leibler/inference/fitted_normal.hpp>
 #include <leibler/inference/options.hpp>

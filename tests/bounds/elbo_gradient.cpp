@@ -106,6 +106,9 @@ TEST_CASE("VarGrad takes black boxes and discrete latents, with any number of dr
                 lb::elbo_gradient(lb::Uniform{0.2, 0.8}, seven_heads, rng,
                                   {.estimator = lb::Estimator::vargrad}),
                 "support moves");
+    const lb::Mixture boxes{std::vector{1, 1}, {lb::Uniform{0.1, 0.5}, lb::Uniform{0.4, 0.9}}};
+    CHECK_ERROR(invalid_argument, lb::elbo_gradient(boxes, seven_heads, rng),
+                "no estimator is unbiased");
     CHECK_ERROR(domain_error, lb::elbo_gradient(lb::Gamma{1.0, 1.0}, seven_heads, rng),
                 "-inf at p = ");
 }

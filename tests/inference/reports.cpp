@@ -96,6 +96,6 @@ TEST_CASE("Pareto smoothing finds the shape of a known tail", "[inference]") {
     for (const double k : {0.2, 0.9}) {
         const Eigen::ArrayXd levels = (Eigen::ArrayXd::LinSpaced(10'000, 0, 9999) + 0.5) / 10'000;
         const Eigen::ArrayXd log_weights = -k * levels.log();
-        CHECK(lb::detail::smooth_weights(log_weights).pareto_k == near(k, 0, 0.03));
+        CHECK(lb::pareto_smooth(log_weights).pareto_k == near(k, 0, 0.03));
     }
 }

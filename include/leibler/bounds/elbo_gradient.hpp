@@ -8,7 +8,9 @@ namespace leibler {
 enum class Estimator : unsigned char {
     /// The first of the next three that is unbiased for the proposal and the model.
     automatic,
-    /// Through the draws only. It has no variance when q is the posterior.
+    /// Through the draws only. It has no variance when q is the posterior. With several particles
+    /// it
+    /// is the doubly reparameterised gradient (Tucker and others, 2019).
     sticking_the_landing,
     /// Through the draws and q's own density.
     reparameterised,
@@ -23,6 +25,7 @@ struct GradientOptions {
     std::optional<double> tolerance = std::nullopt;
     Count threads = 1;
     Estimator estimator = Estimator::automatic;
+    Sampling sampling = Sampling::independent;
 };
 
 struct ElboGradient : ModelEstimate {
@@ -41,9 +44,7 @@ Estimator checked_estimator(const Check& check, Estimator asked, bool model_has_
                              : has_moving_support<Q>       ? Estimator::reparameterised
                              : has_path                    ? Estimator::sticking_the_landing
                                                            : Estimator::vargrad;
-    check.shape(!has_moving_support<Q> || (chosen == Estimator::reparameterised && has_path),
-                "the proposal's support moves with its parameters; expected the reparameterised "
-                "estimator and a Model with a gradient");
+    check_moving_support<Q>(check, model_has_gradient && chosen == Estimator::reparameterised);
     check.shape(has_path || chosen == Estimator::vargrad,
                 model_has_gradient ? "the proposal's draws cannot be reparameterised"
                                    : "the model has no gradient",
@@ -51,20 +52,17 @@ Estimator checked_estimator(const Check& check, Estimator asked, bool model_has_
     return chosen;
 }
 
-/// The log ratio and its estimate of the gradient for each of at least two draws.
+/// The log ratio at each of some samples, with its path gradient or else the score.
 template <class Q>
-Evaluation draw_gradients(const Check& check, Estimator estimator, Target& target, const Q& q,
-                          Rng& rng, Index count) {
+Evaluation sample_gradients(const Check& check, Estimator estimator, Target& target, const Q& q,
+                            Rng& rng, Index count) {
     Evaluation result;
     if (estimator == Estimator::vargrad) {
         const FlatDraws draws = flat_draws(q, rng, count);
         result = target.values(draws.points);
         result.values -= draws.log_densities;
         result.outputs = draws.points;
-        const Eigen::ArrayXd shifted = result.values - result.values[0];
-        const Eigen::VectorXd excess =
-            (shifted - shifted.mean()) * (double(count) / double(count - 1));
-        result.gradients = scores(target.runner, q, draws.points) * excess.asDiagonal();
+        result.gradients = scores(target.runner, q, draws.points);
     } else if constexpr (HasPathGradient<Q>) {
         result =
             path_gradients(target, q, estimator == Estimator::sticking_the_landing, rng, count);
@@ -84,6 +82,110 @@ Evaluation draw_gradients(const Check& check, Estimator estimator, Target& targe
     return result;
 }
 
+/// Each value, less the mean of those that are independent of it.
+template <class Array>
+Array less_baseline(const Array& values, const Design& design) {
+    std::vector<std::pair<double, double>> groups(std::size_t(values.size()));  // a sum and a count
+    const auto group_of = [&](Index j) -> auto& { return groups[std::size_t(design.group(j))]; };
+    Array excess = values - values[0];
+    const double sum = total(excess);
+    for (Index j = 0; j < values.size(); ++j) {
+        group_of(j) = {group_of(j).first + excess[j], group_of(j).second + 1};
+    }
+    for (Index j = 0; j < values.size(); ++j) {
+        excess[j] -= (sum - group_of(j).first) / (double(values.size()) - group_of(j).second);
+    }
+    return excess;
+}
+
+/// One draw a row: the bound from its particles, and then its estimate of the gradient.
+template <class Matrix = Eigen::MatrixXd>
+Matrix draw_estimates(const Evaluation& samples, Estimator estimator, const Design& design) {
+    const Index particles = design.particles;
+    Eigen::ArrayXd bounds = samples.values.head(samples.values.size() / particles);
+    for (Index j = 0; j < bounds.size() && particles > 1; ++j) {
+        bounds[j] = log_mean_exp(samples.values.segment(j * particles, particles));
+    }
+    const Eigen::ArrayXd excess =
+        estimator == Estimator::vargrad ? less_baseline(bounds, design) : bounds;
+    Matrix estimates = Matrix::Zero(bounds.size(), 1 + samples.gradients.rows());
+    for (Index i = 0; i < samples.values.size(); ++i) {
+        const Index j = i / particles;
+        const double share =
+            particles > 1 ? std::exp(samples.values[i] - bounds[j]) / double(particles) : 1;
+        // A lone particle's share is constant, so its part in the score has a mean of 0.
+        const double weight = estimator == Estimator::vargrad
+                                  ? excess[j] - (particles > 1 ? share : 0)
+                              : estimator == Estimator::reparameterised ? share
+                                                                        : square(share);
+        estimates(j, 0) = bounds[j];
+        for (Index k = 0; k < samples.gradients.rows(); ++k) {
+            estimates(j, 1 + k) += weight * samples.gradients(k, i);
+        }
+    }
+    return estimates;
+}
+
+/// A tally of the value and of each element of the gradient.
+struct GradientMeans {
+    std::vector<GroupedMean> means;
+
+    void merge(const GradientMeans& next) {
+        for (std::size_t k = 0; k < means.size(); ++k) {
+            means[k].merge(next.means[k]);
+        }
+    }
+    Estimate estimate() const { return means[0].estimate(); }
+};
+
+template <class Proposal, class LogJoint, class Engine>
+ElboGradient bound_gradient(const Check& check, const Proposal& q, LogJoint& model, Index particles,
+                            Engine& engine, const GradientOptions& options) {
+    require_proposal<Proposal, Rng>();
+    require_parametric<Proposal>();
+    TargetPool targets(target_for(check, model, q, engine));
+    const Estimator estimator =
+        checked_estimator<Proposal>(check, options.estimator, targets.first().has_gradient);
+    const Index size = parameters_of(q).size();
+    check.shape(size > 0, "the proposal has no continuous parameter");
+
+    const Index samples_at_once =
+        std::max<Index>(64, draws_at_once(size + targets.first().dimension));
+    const Index batch = std::max<Index>(16, samples_at_once / particles / 2 * 2);
+    std::atomic<std::int64_t> reruns = 0;
+    const auto fill = [&](Rng& stream, std::int64_t first, Values room, GradientMeans& tally) {
+        targets.lend([&](Target& target) {
+            for (Index done = 0; done < room.size(); done += batch) {
+                const Index count = std::min(batch, room.size() - done);
+                const Index with_baseline =
+                    std::max<Index>(count, estimator == Estimator::vargrad ? 4 : 1);
+                const Evaluation samples = sample_gradients(check, estimator, target, q, stream,
+                                                            with_baseline * particles);
+                Eigen::MatrixXd estimates =
+                    draw_estimates(samples, estimator, Designed(stream).design());
+                for (Index k = 0; k <= size; ++k) {
+                    tally.means[std::size_t(k)].add(first + done, {&estimates(0, k), count});
+                }
+                reruns += samples.reruns;
+            }
+        });
+    };
+    GradientMeans totals{std::vector(std::size_t(size + 1), GroupedMean(options.sampling))};
+    const MonteCarloOptions sampling{options.draws, options.tolerance, options.threads,
+                                     options.sampling};
+    ElboGradient result{
+        {tally_over_streams<Proposal>(check, engine, sampling, particles, totals, fill), reruns},
+        Eigen::VectorXd(size),
+        Eigen::VectorXd(size),
+        estimator};
+    for (Index k = 0; k < size; ++k) {
+        const Estimate component = totals.means[std::size_t(k + 1)].estimate();
+        result.gradient[k] = component.value;
+        result.gradient_standard_error[k] = component.standard_error;
+    }
+    return result;
+}
+
 }  // namespace detail
 
 /// The ELBO with an unbiased estimate of its gradient in q's parameters. The model is as for
@@ -92,53 +194,18 @@ Evaluation draw_gradients(const Check& check, Estimator estimator, Target& targe
 template <class Proposal, class LogJoint, RandomEngine Engine>
 ElboGradient elbo_gradient(const Proposal& q, LogJoint&& model, Engine& engine,
                            const GradientOptions& options = {}) {
-    using namespace detail;
-    require_proposal<Proposal, Rng>();
-    require_parametric<Proposal>();
-    const Check check("elbo_gradient");
-    const Target shared = target_for(check, model, q, engine);
-    const Estimator estimator =
-        checked_estimator<Proposal>(check, options.estimator, shared.has_gradient);
-    const Index size = parameters_of(q).size();
-    check.shape(size > 0, "the proposal has no continuous parameter");
+    return detail::bound_gradient(detail::Check("elbo_gradient"), q, model, 1, engine, options);
+}
 
-    std::vector<std::vector<RunningMean>> in_progress(most_blocks);
-    std::atomic<std::int64_t> reruns = 0;
-    const auto fill = [&](Rng& stream, std::int64_t block, Eigen::Map<Eigen::ArrayXd>& values) {
-        Target target = shared;
-        std::vector<RunningMean>& means = in_progress[std::size_t(block % most_blocks)];
-        means.assign(std::size_t(size), {});
-        const Index batch = std::max<Index>(64, draws_at_once(size + target.dimension));
-        for (Index first = 0; first < values.size(); first += batch) {
-            const Index count = std::min(batch, values.size() - first);
-            const Evaluation each =
-                draw_gradients(check, estimator, target, q, stream, std::max<Index>(2, count));
-            values.segment(first, count) = each.values.head(count);
-            Eigen::MatrixXd by_parameter = each.gradients.transpose();
-            for (Index k = 0; k < size; ++k) {
-                means[std::size_t(k)].merge(RunningMean({&by_parameter(0, k), count}));
-            }
-            reruns += each.reruns;
-        }
-    };
-    std::vector<RunningMean> totals(std::size_t(size), RunningMean{});
-    const auto merged = [&](std::int64_t block) {
-        for (std::size_t k = 0; k < totals.size(); ++k) {
-            totals[k].merge(in_progress[std::size_t(block % most_blocks)][k]);
-        }
-    };
-    const MonteCarloOptions sampling{options.draws, options.tolerance, options.threads};
-    ElboGradient result{
-        {mean_over_streams<Proposal>(check, engine, sampling, fill, merged), reruns},
-        Eigen::VectorXd(size),
-        Eigen::VectorXd(size),
-        estimator};
-    for (Index k = 0; k < size; ++k) {
-        const Estimate component = totals[std::size_t(k)].estimate();
-        result.gradient[k] = component.value;
-        result.gradient_standard_error[k] = component.standard_error;
-    }
-    return result;
+/// The same for `importance_weighted_elbo`. By default it is doubly reparameterised where it can
+/// be.
+template <class Proposal, class LogJoint, RandomEngine Engine>
+ElboGradient importance_weighted_elbo_gradient(const Proposal& q, LogJoint&& model, Count particles,
+                                               Engine& engine,
+                                               const GradientOptions& options = {}) {
+    const detail::Check check("importance_weighted_elbo_gradient");
+    return detail::bound_gradient(check, q, model, detail::checked_particles(check, particles),
+                                  engine, options);
 }
 
 }  // namespace leibler

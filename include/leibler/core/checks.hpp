@@ -98,6 +98,12 @@ public:
                      given.size(), "; expected ", length);
     }
 
+    /// For good arguments on which a method fails.
+    template <class... Parts>
+    [[noreturn]] void fail_at_run_time(const Parts&... parts) const {
+        fail<std::runtime_error>(function_, ": ", parts...);
+    }
+
     /// A number of draws.
     Index count(Count draws) const {
         element(draws.value >= 0, {"count"}, draws.value, "0 or more draws");

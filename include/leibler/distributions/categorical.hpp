@@ -103,20 +103,31 @@ public:
                                                        : detail::ratio(towards, against).log);
     }
 
+    /// Calls `measure(forms, a, b)` on the weights or logits of both, as they were given.
+    template <class Other, int OtherClasses, class Measure>
+    auto as_vectors(const detail::Check& check, const Categorical<Other, OtherClasses>& q,
+                    const Measure& measure) const {
+        using detail::Forms;
+        check.same_size("p", classes(), "q", q.classes());
+        const auto a = detail::named("p", detail::view(given_));
+        const auto b = detail::named("q", detail::view(q.given_));
+        return is_logits_ ? (q.is_logits_ ? measure(Forms<true, true>{}, a, b)
+                                          : measure(Forms<true, false>{}, a, b))
+                          : (q.is_logits_ ? measure(Forms<false, true>{}, a, b)
+                                          : measure(Forms<false, false>{}, a, b));
+    }
+
     template <class Other, int OtherClasses>
     detail::real_t<S, Other> kl(const Categorical<Other, OtherClasses>& q) const {
         using Real = detail::real_t<S, Other>;
         const detail::Check check("kl_divergence");
-        check.same_size("p", classes(), "q", q.classes());
         if constexpr (std::floating_point<Real>) {
-            const auto a = detail::named("p", detail::view(given_));
-            const auto b = detail::named("q", detail::view(q.given_));
-            return is_logits_ ? (q.is_logits_ ? detail::vector_kl<Real, true, true>(check, a, b)
-                                              : detail::vector_kl<Real, true, false>(check, a, b))
-                              : (q.is_logits_ ? detail::vector_kl<Real, false, true>(check, a, b)
-                                              : detail::vector_kl<Real, false, false>(check, a, b));
+            return as_vectors(check, q, [&](const auto&... pair) {
+                return detail::vector_kl<Real>(check, pair...);
+            });
         } else {
             using T = detail::working_t<Real>;
+            check.same_size("p", classes(), "q", q.classes());
             return Real(detail::sum_elements<T>(classes(), [&](Index k) {
                 return detail::discrepancy(T(probabilities_[k]), T(q.probabilities_[k]),
                                            T(q.log_probabilities_[k]) - T(log_probabilities_[k]))

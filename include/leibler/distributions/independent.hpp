@@ -2,6 +2,7 @@
 
 #include <leibler/distributions/detail/points.hpp>
 #include <leibler/distributions/detail/univariate.hpp>
+#include <leibler/distributions/normal.hpp>
 
 namespace leibler {
 
@@ -89,5 +90,16 @@ private:
 
     D elements_;
 };
+
+template <class Loc, class Scale>
+auto from_normals(const Independent<Normal<Loc, Scale>>& q, auto& normals) {
+    using S = detail::real_t<Loc, Scale>;
+    Eigen::MatrixX<S> draws = normals.template next<S>(q.dimension());
+    for (Index i = 0; i < draws.rows(); ++i) {
+        const auto law = q.elements().template law<S>(i);
+        draws.row(i) = law.loc + law.scale.value * draws.row(i).array();
+    }
+    return draws;
+}
 
 }  // namespace leibler

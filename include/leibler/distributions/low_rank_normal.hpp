@@ -118,4 +118,13 @@ template <NumberArray M, EigenDense F, NumberArray D>
 LowRankNormal(M, F, D)
     -> LowRankNormal<detail::real_t<M, F, D>, detail::common_dimension<M, F>, F::ColsAtCompileTime>;
 
+template <class S, int Dim, int Rank>
+Eigen::MatrixX<S> from_normals(const LowRankNormal<S, Dim, Rank>& q, auto& normals) {
+    const auto& factor = q.factored().factor();
+    Eigen::MatrixX<S> draws = factor * normals.template next<S>(factor.cols());
+    draws += q.diagonal().cwiseSqrt().eval().asDiagonal() * normals.template next<S>(q.dimension());
+    draws.colwise() += q.mean();
+    return draws;
+}
+
 }  // namespace leibler

@@ -105,4 +105,12 @@ auto closed_form_kl(const MultivariateNormal<A, M>& p, const MultivariateNormal<
     return p.kl(q);
 }
 
+/// Draws from the standard normals that `normals.next<S>(rows)` gives, one draw a column.
+template <class S, int Dim>
+Eigen::MatrixX<S> from_normals(const MultivariateNormal<S, Dim>& q, auto& normals) {
+    Eigen::MatrixX<S> draws = q.factored().lower() * normals.template next<S>(q.dimension());
+    draws.colwise() += q.mean();
+    return draws;
+}
+
 }  // namespace leibler

@@ -67,4 +67,11 @@ struct Normal : detail::Univariate<detail::NormalLaw, Loc, Scale> {
 template <class Loc, class Scale>
 Normal(Loc, Scale) -> Normal<detail::stored_t<Loc, Scale>, detail::stored_t<Scale, Loc>>;
 
+/// Draws from the standard normals that `normals.next<S>(rows)` gives.
+template <std::floating_point Loc, std::floating_point Scale>
+auto from_normals(const Normal<Loc, Scale>& q, auto& normals) {
+    using S = detail::real_t<Loc, Scale>;
+    return Eigen::ArrayX<S>(q.loc() + q.scale() * normals.template next<S>(1).transpose().array());
+}
+
 }  // namespace leibler

@@ -5,6 +5,19 @@
 
 // KL divergence between distributions.
 namespace leibler {
+namespace detail {
+
+/// Whether `kl_divergence` takes the pair.
+template <class P, class Q>
+inline constexpr bool has_kl = HasClosedFormKl<P, Q> || UnivariatePair<P, Q>;
+template <class P, class Q>
+inline constexpr bool has_kl<Independent<P>, Independent<Q>> = has_kl<P, Q>;
+template <class... Ps, class... Qs>
+requires(sizeof...(Ps) ==
+         sizeof...(Qs)) inline constexpr bool has_kl<Product<Ps...>, Product<Qs...>> =
+    (has_kl<Ps, Qs> && ...);
+
+}  // namespace detail
 
 /// `kl_divergence(p, q)` together with its method and a bound on its error. For arrays and
 /// composite distributions the method is the last in `KlMethod` that any part needed.

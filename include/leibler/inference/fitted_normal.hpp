@@ -82,6 +82,11 @@ auto closed_form_kl(const P& p, const FittedNormal<S>& q) {
     return q.visit([&](const auto& form) { return closed_form_kl(p, form); });
 }
 
+template <class S>
+Eigen::MatrixX<S> from_normals(const FittedNormal<S>& q, auto& normals) {
+    return q.visit([&](const auto& form) { return from_normals(form, normals); });
+}
+
 template <class S, class F>
 auto map_parameters(const FittedNormal<S>& q, const F& f) {
     return q.visit([&](const auto& form) {
@@ -91,6 +96,9 @@ auto map_parameters(const FittedNormal<S>& q, const F& f) {
 }
 
 namespace detail {
+
+template <class S>
+inline constexpr bool is_gaussian_vector<FittedNormal<S>> = true;
 
 template <Taped S>
 Eigen::VectorX<S> reparameterised(const FittedNormal<S>& q, LaneNoise& noise) {

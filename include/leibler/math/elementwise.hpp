@@ -41,13 +41,12 @@ inline T load_whole(const View<S, Contiguous>& source, Index at) {
     }
 }
 
-/// Asks for memory some way ahead, which a loop with much arithmetic would otherwise wait for.
+/// Asks for memory some bytes ahead, which a loop with much arithmetic would otherwise wait for.
 template <class S, bool Contiguous>
-inline void prefetch([[maybe_unused]] const View<S, Contiguous>& source,
-                     [[maybe_unused]] Index at) {
+inline void prefetch([[maybe_unused]] const View<S, Contiguous>& source, [[maybe_unused]] Index at,
+                     [[maybe_unused]] std::uintptr_t ahead = 2048) {
 #if defined(__GNUC__)
-    constexpr std::uintptr_t ahead =
-        2048;  // a pointer may not go past its array, but an address may
+    // A pointer may not go past its array, but an address may.
     __builtin_prefetch(
         reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(&source[at]) + ahead));
 #endif

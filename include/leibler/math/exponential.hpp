@@ -20,27 +20,48 @@ inline T small_exp_excess(const T& x) {
 
 using std::exp;
 
+/// x = k log 2 + r, for a whole k and |r| up to `ExpSeries::high`.
+template <Packed T>
+struct ExpReduction {
+    T shifted;  ///< holds k in its lowest bits
+    T r;
+
+    /// The bound on |x| for `power` and `excess`, whose results are then normal numbers.
+    static constexpr auto most_ordinary = lane_t<T>(0.68 * limits<T>::max_exponent);
+
+    ExpReduction() = default;
+    explicit ExpReduction(T x) {
+        using Lane = lane_t<T>;
+        // Adding this rounds to a whole number and leaves it in the lowest bits.
+        constexpr Lane shifter = Lane(1.5) / limits<T>::epsilon();
+        // The first part is short enough for its product with k to be exact.
+        constexpr double ln2_high = sizeof(Lane) == 4 ? 0x1.62e4p-1 : 0x1.62e42feep-1;
+        constexpr double ln2_low = (DoubleDouble::ln2().high - ln2_high) + DoubleDouble::ln2().low;
+        shifted = mul_add(x, 1 / ln2<Lane>(), shifter);
+        const T k = shifted - shifter;
+        r = mul_add(k, -ln2_low, mul_add(k, -ln2_high, x));
+    }
+
+    /// 2^k.
+    T power() const { return from_bits<T>((to_bits(shifted) << fraction_bits<T>)+to_bits(T(1))); }
+    /// `factor` exp(r).
+    T times(T factor) const { return mul_add(r + small_exp_excess(r), factor, factor); }
+    /// exp(x) - 1 - x. Where k is 0, all but the series cancels exactly.
+    T excess(T x) const {
+        return mul_add(power(), small_exp_excess(r), mul_add(power(), r, -x) + (power() - 1));
+    }
+};
+
 /// Unlike Eigen's, this underflows gradually and reaches 0.
 template <Packed T>
 inline T exp(T x) {
-    using Lane = lane_t<T>;
-    constexpr Lane ln2_lane = Lane(DoubleDouble::ln2().high);
-    constexpr Lane limit = (limits<T>::max_exponent + limits<T>::digits) * ln2_lane;
-    // Adding this rounds to a whole number and leaves it in the lowest bits.
-    constexpr Lane shifter = Lane(1.5) / limits<T>::epsilon();
-    // The first part is short enough for its product with k to be exact.
-    constexpr double ln2_high = sizeof(Lane) == 4 ? 0x1.62e4p-1 : 0x1.62e42feep-1;
-    constexpr double ln2_low = (DoubleDouble::ln2().high - ln2_high) + DoubleDouble::ln2().low;
-
-    x = clamp(x, -limit, limit);
-    const T shifted = mul_add(x, 1 / ln2_lane, shifter);
-    const T k = shifted - shifter;
-    const T r = mul_add(k, -ln2_low, mul_add(k, -ln2_high, x));
+    constexpr auto limit =
+        lane_t<T>((limits<T>::max_exponent + limits<T>::digits) * DoubleDouble::ln2().high);
+    const ExpReduction<T> reduced(clamp(x, -limit, limit));
     // 2^k is applied in two halves, since it may lie outside the normal range.
-    const bits_t<T> half = (to_bits(shifted) >> 1) << fraction_bits<T>;
-    const bits_t<T> rest = (to_bits(shifted) << fraction_bits<T>)-half;
-    const T first = from_bits<T>(half + to_bits(T(1)));
-    return mul_add(r + small_exp_excess(r), first, first) * from_bits<T>(rest + to_bits(T(1)));
+    const bits_t<T> half = (to_bits(reduced.shifted) >> 1) << fraction_bits<T>;
+    const bits_t<T> rest = (to_bits(reduced.shifted) << fraction_bits<T>)-half;
+    return reduced.times(from_bits<T>(half + to_bits(T(1)))) * from_bits<T>(rest + to_bits(T(1)));
 }
 
 template <class T>

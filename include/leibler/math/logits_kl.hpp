@@ -1,93 +1,188 @@
 #pragma once
 
-#include <leibler/math/exponential.hpp>
+#include <leibler/math/logit_pair.hpp>
 #include <leibler/math/weights_kl.hpp>
 
-// KL divergence between vectors of logits. It sums the same deviance as for weights, but takes
-// log(q/p) from the logits themselves, so it stays accurate for close vectors and finite where the
-// probabilities underflow.
+// KL divergence between vectors of logits. It sums the same deviance as for weights, in one pass
+// over memory: the largest logits are found block by block, and the sums so far follow them.
 namespace leibler::detail {
 
-/// Weights read as logits, for a pair that has one vector of each kind.
-template <class Source>
-struct LogsOf {
-    Source weights;
-    Index size;
+inline constexpr std::uintptr_t logit_block_bytes = 4096;
 
-    double operator[](Index i) const { return log(double(weights[i])); }
+/// Some classes of two vectors, few enough to stay in the nearest cache.
+template <class T, class P, class Q>
+struct LogitBlock {
+    static constexpr Index most = logit_block_bytes / sizeof(lane_t<T>);
+
+    P ps;
+    Q qs;
+    Index first;
+    Index size;
+    T p_low, p_high, q_low, q_high;
+
+    LogitBlock(P p_view, Q q_view, Index from)
+        : ps(p_view),
+          qs(q_view),
+          first(from),
+          size(std::min(most, p_view.size - from)),
+          p_low(load<T>(ps, from)),
+          p_high(p_low),
+          q_low(load<T>(qs, from)),
+          q_high(q_low) {
+        qs.size = ps.size;  // lets the compiler test for the last pack once
+        for (Index at = first + lane_count<T>; at < first + size; at += lane_count<T>) {
+            const T a = load<T>(ps, at);
+            const T b = load<T>(qs, at);
+            p_low = min(p_low, a);
+            p_high = max(p_high, a);
+            q_low = min(q_low, b);
+            q_high = max(q_high, b);
+        }
+    }
+
+    /// Calls `use(terms)`, where `terms(i)` are those of the classes from `first + i` on.
+    template <class S, class Use>
+    auto with_terms(LogitFrame<S> frame, const Use& use) const {
+        if constexpr (Packed<T>) {
+            if (frame.is_ordinary_above(p_low, q_low)) {
+                // A processor overlaps short chains of dependent steps better than one long one.
+                std::array<ExpReduction<T>, most / lane_count<T>> weights;
+                std::array<ExpReduction<T>, most / lane_count<T>> quotients;
+                std::array<T, most / lane_count<T>> logs;
+                const P a = ps;
+                const Q b = qs;
+                for (std::size_t k = 0; Index(k) * lane_count<T> < size; ++k) {
+                    const Index at = first + Index(k) * lane_count<T>;
+                    prefetch(a, at, logit_block_bytes);
+                    weights[k] = ExpReduction<T>((load<T>(a, at) - frame.p_top) * frame.sharpness);
+                    logs[k] = frame.ordinary_log_q_over_p(load<T>(a, at), load<T>(b, at));
+                    quotients[k] = ExpReduction<T>(logs[k]);
+                }
+                return use([&](Index i) {
+                    const std::size_t k = std::size_t(i) / lane_count<T>;
+                    prefetch(b, first + i, logit_block_bytes);
+                    const T p = weights[k].times(weights[k].power());
+                    const T deviance = p * quotients[k].excess(logs[k]);
+                    return std::array{deviance, p, -mul_add(p, logs[k], deviance)};
+                });
+            }
+        }
+        return use(
+            [&](Index i) { return frame.terms(load<T>(ps, first + i), load<T>(qs, first + i)); });
+    }
 };
 
-template <class T, class Source>
-inline T load(LogsOf<Source> source, Index at) {
-    return log(load<T>(source.weights, at));
+/// The sums of `LogitFrame::terms` over the classes so far.
+template <class S>
+struct LogitSums {
+    using Wide = real_t<double, S>;
+
+    LogitFrame<S> frame;
+    std::array<CompensatedSum<Wide>, 3> sums = {};
+    Wide magnitude = 0;  ///< of all that went into the deviance
+
+    Wide total() const { return sums[1].value(); }
+
+    void add(const std::array<S, 3>& block) {
+        for (std::size_t k = 0; k < sums.size(); ++k) {
+            sums[k].add(block[k]);
+        }
+        magnitude += block[0];
+    }
+
+    /// Moves to a frame with higher tops, which scales the weights so far.
+    LEIBLER_NOINLINE void raise_tops(S p_top, S q_top) {
+        const LogitFrame<S> old = frame;
+        frame.p_top = max(p_top, old.p_top);
+        frame.q_top = max(q_top, old.q_top);
+        if (total() != 0 || magnitude != 0) {
+            const LogitFrame<Wide> wide{frame.p_top, frame.q_top, 0, frame.sharpness};
+            const Masses<Wide> scale = wide.masses(Wide(old.p_top), Wide(old.q_top));
+            const Wide deviance = sums[0].value();
+            const Wide difference = sums[2].value();
+            const Wide of_scales =
+                weighted(total(), discrepancy(scale.p, scale.q, -scale.log_ratio).deviance);
+            const std::array<Wide, 3> moved{
+                is_finite(deviance) ? scale.p * deviance + of_scales + difference * scale.difference
+                                    : deviance,
+                scale.p * total(), total() * scale.difference + difference * scale.q};
+            magnitude =
+                weighted(scale.p, magnitude) + of_scales + abs(difference * scale.difference);
+            sums = {};
+            for (std::size_t k = 0; k < sums.size(); ++k) {
+                sums[k].add(moved[k]);
+            }
+        }
+    }
+
+    PassResult result() const {
+        PassResult pass =
+            normalised(std::array{S(sums[0].value()), S(total()), S(sums[2].value())});
+        pass.accurate =
+            double(magnitude / total()) <= 32 * pass.divergence && is_finite(pass.divergence);
+        return pass;
+    }
+};
+
+template <class T, class S, class P, class Q>
+LEIBLER_NOINLINE LEIBLER_FLATTEN LogitSums<S> logits_pass(P p_view, Q q_view, LogitFrame<S> start) {
+    using Block = LogitBlock<T, P, Q>;
+    LogitSums<S> sums{start};
+    for (Index first = 0; first < p_view.size; first += Block::most) {
+        const Block block(p_view, q_view, first);
+        if (any(block.p_high > sums.frame.p_top || block.q_high > sums.frame.q_top)) {
+            sums.raise_tops(lane_max(block.p_high), lane_max(block.q_high));
+        }
+        sums.add(block.with_terms(
+            sums.frame, [&](const auto& terms) { return sum_packs<T, 3>(block.size, terms); }));
+    }
+    return sums;
 }
 
-/// A pass over exp(logit - top), with those of p scaled by `p_factor` and those of q by that times
-/// exp(`q_shift`).
-template <class T, class S, class P, class Q>
-std::array<S, 3> logits_pass(P p_view, Q q_view, S p_top, S q_top, S p_factor, S q_shift) {
-    q_view.size = p_view.size;
-    const S q_factor = p_factor * exp(q_shift);
-    return sum_elements<T, 3>(p_view.size, [=](Index at) {
-        const T a = load<T>(p_view, at);
-        const T b = load<T>(q_view, at);
-        const T log_p = a - p_top;
-        const T log_q = b - q_top;
-        const T rough = (log_q - log_p) + q_shift;
-        const T rounding = sum_error(b, T(-q_top), log_q) - sum_error(a, T(-p_top), log_p);
-        const T p = exp(log_p) * p_factor;
-        const Discrepancy<T> term = discrepancy(p, T(exp(log_q) * q_factor),
-                                                select(is_finite(rough), rough + rounding, rough));
-        const mask_t<T> impossible = b == -infinity<T> && a > -infinity<T>;
-        return std::array<T, 3>{select(impossible, T(infinity<T>), term.deviance), p,
-                                term.difference};
-    });
-}
+/// In `frame`, the weights of p and of q both add up to `total`.
+template <class S>
+struct LogitsKl {
+    double divergence;
+    LogitFrame<S> frame;
+    S total;
+};
 
 /// KL(p || q) of the softmax of two vectors with equal sizes above 0. `T` is a pack or a scalar.
 template <class T, class P, class Q>
-double logits_kl(const Check& check, const NamedVector<P>& p, const NamedVector<Q>& q) {
-    const auto p_top = largest<T>(p.values);
-    const auto q_top = largest<T>(q.values);
-    using S = std::remove_const_t<decltype(p_top)>;
-    const auto sums = logits_pass<T>(p.values, q.values, p_top, q_top, S(1), S(0));
-    const PassResult first = normalised(sums, 0.875);
-    if (!is_finite(p_top) || !is_finite(q_top) || !is_finite(sums[2])) [[unlikely]] {
+auto logits_kl(const Check& check, const NamedVector<P>& p, const NamedVector<Q>& q,
+               double sharpness = 1) {
+    using S = decltype(lane_sum(T()));
+    const LogitSums<S> first =
+        logits_pass<T>(p.values, q.values, LogitFrame<S>{.sharpness = S(sharpness)});
+    PassResult pass = first.result();
+    if (!is_finite(pass.divergence) || !is_finite(pass.p_over_q_log)) [[unlikely]] {
         check_logits(check, p);
         check_logits(check, q);
     }
-    if (first.accurate) {
-        return first.divergence;
+    LogitFrame<S> frame = first.frame;
+    frame.shift = S(pass.p_over_q_log);
+    if (!pass.accurate) {
+        pass = logits_pass<T>(p.values, q.values, frame).result();
+        frame.shift += S(pass.p_over_q_log);
     }
-    return normalised(logits_pass<T>(p.values, q.values, p_top, q_top, S(1 / sums[1]),
-                                     S(first.p_over_q_log)))
-        .divergence;
+    return LogitsKl<S>{pass.divergence, frame, S(first.total())};
 }
 
 /// KL(p || q) for vectors of equal sizes, each of weights or of logits.
 template <std::floating_point S, bool PLogits, bool QLogits, class P, class Q>
-inline S vector_kl(const Check& check, const NamedVector<P>& p, const NamedVector<Q>& q,
-                   S pseudocount = 0) {
+inline S vector_kl(const Check& check, Forms<PLogits, QLogits> /*forms*/, const NamedVector<P>& p,
+                   const NamedVector<Q>& q, S pseudocount = 0) {
     if constexpr (PLogits && QLogits) {
-        return S(logits_kl<pack_t<S>>(check, p, q));
+        return S(logits_kl<pack_t<S>>(check, p, q).divergence);
     } else if constexpr (!PLogits && !QLogits) {
         return weights_kl(check, p, q, pseudocount);
     } else {
-        const auto as_logits = [&]<class V>(const NamedVector<V>& vector, auto is_logits) {
-            if constexpr (is_logits) {
-                return vector;
-            } else {
-                checked_weight_scale<double>(check, vector);
-                return NamedVector<LogsOf<V>>{
-                    {vector.values, vector.values.size}, vector.first, vector.index_step};
-            }
-        };
-        const auto a = as_logits(p, std::bool_constant<PLogits>{});
-        const auto b = as_logits(q, std::bool_constant<QLogits>{});
-        const double divergence = logits_kl<pack_t<double>>(check, a, b);
+        const auto a = as_logits<PLogits>(check, p);
+        const auto b = as_logits<QLogits>(check, q);
+        const double divergence = logits_kl<pack_t<double>>(check, a, b).divergence;
         // The logarithms were rounded, which matters only to a small divergence.
         constexpr double small = std::same_as<S, float> ? 1e-14 : 1e-4;
-        return S(divergence < small ? logits_kl<DoubleDouble>(check, a, b) : divergence);
+        return S(divergence < small ? logits_kl<DoubleDouble>(check, a, b).divergence : divergence);
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <leibler/math/elementwise.hpp>
 #include <leibler/math/exponential.hpp>
 
 // Integrals of u^k exp(-a u - u²/2). These are the tails and truncations of the normal distribution
@@ -62,9 +63,21 @@ inline T central_normal_quantile(const T& offset) {
            polynomial(std::array{1.0, 1.0 / 6, 7.0 / 120, 127.0 / 5040, 4369.0 / 362880}, T(w * w));
 }
 
-/// The standard normal quantile of u, which lies strictly between 0 and 1.
+// The quantile of u over u - 1/2, in powers of w / 3.125 - 1 for w = -log(4 u (1 - u)) up to 6.25.
+// The variable is that of Giles (2011), and the coefficients are from mpmath's chebyfit.
+inline constexpr std::array bulk_quantile{
+    4.677241420053186,       2.122718491882118,      -0.1666581870560028,
+    -0.06393503231723736,    0.05036965361416182,    -0.01170209220868137,
+    -0.0035968889063780767,  0.0034859956133163755,  -0.0007478182234172792,
+    -0.0003306115654408748,  0.00026408286347183506, -4.250478377554406e-05,
+    -3.1840506928211884e-05, 2.0166847363895983e-05, -1.933848578470186e-06,
+    -2.9962133887703816e-06, 1.5257442842381367e-06, -2.880794767581577e-08,
+    -2.791010750488325e-07,  1.1074630361917213e-07, 1.355486928879013e-08,
+    -2.4219221267753376e-08, 4.356269555444026e-09,  2.174866070677376e-09,
+    -7.64587607142117e-10};
+
 template <class T>
-inline T normal_quantile(const T& u) {
+LEIBLER_NOINLINE LEIBLER_FLATTEN T iterated_normal_quantile(T u) {
     const T target = log(min(u, T(1 - u)));
     const T t = sqrt(-2 * target);
     // Abramowitz and Stegun 26.2.23 is within 5e-4, and each step of Halley's method cubes that.
@@ -78,6 +91,27 @@ inline T normal_quantile(const T& u) {
     const T offset = u - T(0.5);
     return select(abs(offset) < T(0.01), central_normal_quantile(offset),
                   select(offset < 0, -z, z));
+}
+
+/// The standard normal quantile of u, which lies strictly between 0 and 1.
+template <class T>
+inline T normal_quantile(const T& u) {
+    if constexpr (Ieee<T>) {
+        const T w = -log(4 * u * (1 - u));
+        const T bulk = (u - T(0.5)) * polynomial(bulk_quantile, mul_add(w, T(0.32), T(-1)));
+        return all(w < T(6.25)) ? bulk
+                                : select(w < T(6.25), bulk, iterated_normal_quantile(detached(u)));
+    } else {
+        return iterated_normal_quantile(u);
+    }
+}
+
+/// Replaces levels by their quantiles.
+template <class T>
+LEIBLER_NOINLINE void normal_quantiles(double* levels, Index size) {
+    fill<T>(levels, size, [given = View<double, true>{levels, size, 1}](Index at) {
+        return normal_quantile(load<T>(given, at));
+    });
 }
 
 /// The integrals from 0 to `width` for k below N, by Taylor's series, where the exponent stays

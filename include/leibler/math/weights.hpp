@@ -23,6 +23,13 @@ NamedVector<Source> named(const char* name, Source values) {
     return {values, {name, {values.size, 1}}};
 }
 
+template <class S>
+bool check_weight(const Check& check, Element which, const S& weight) {
+    return check.element(weight >= 0 && is_finite(weight), which, weight,
+                         weight < 0 ? "a weight of 0 or more (wrap log weights in leibler::logits)"
+                                    : "a finite weight");
+}
+
 /// Weights times `factor`, a power of two, add up to `total`, which is near 1.
 template <class S>
 struct WeightScale {
@@ -46,11 +53,7 @@ WeightScale<S> checked_weight_scale(const Check& check, const NamedVector<Source
     S total = scaled_total(factor);
     if (!is_finite(total)) [[unlikely]] {
         for (Index i = 0; i < values.size; ++i) {
-            const S weight = S(values[i]);
-            if (!check.element(weight >= 0 && is_finite(weight), weights.element(i), weight,
-                               weight < 0
-                                   ? "a weight of 0 or more (wrap log weights in leibler::logits)"
-                                   : "a finite weight")) {
+            if (!check_weight(check, weights.element(i), S(values[i]))) {
                 return {};
             }
         }
@@ -65,6 +68,13 @@ WeightScale<S> checked_weight_scale(const Check& check, const NamedVector<Source
     return {factor * inverse, total * inverse};
 }
 
+template <class X>
+bool check_logit(const Check& check, Element which, const X& logit) {
+    using S = working_t<real_t<X>>;
+    return check.element(S(logit) < infinity<S>, which, logit,
+                         "a finite logit, or -inf for a mask");
+}
+
 /// Names the first logit that is NaN or +inf, or else says that all are masked.
 template <class Source>
 LEIBLER_NOINLINE bool check_logits(const Check& check, const NamedVector<Source>& logits) {
@@ -72,8 +82,7 @@ LEIBLER_NOINLINE bool check_logits(const Check& check, const NamedVector<Source>
     for (Index i = 0; i < logits.values.size; ++i) {
         const auto& logit = logits.values[i];
         using S = working_t<real_t<decltype(logit)>>;
-        if (!check.element(S(logit) < infinity<S>, logits.element(i), logit,
-                           "a finite logit, or -inf for a mask")) {
+        if (!check_logit(check, logits.element(i), logit)) {
             return false;
         }
         any_class = any_class || S(logit) > -infinity<S>;

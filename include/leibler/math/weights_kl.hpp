@@ -1,7 +1,6 @@
 #pragma once
 
-#include <leibler/math/logarithm.hpp>
-#include <leibler/math/weights.hpp>
+#include <leibler/math/weight_pair.hpp>
 
 // KL divergence between vectors of weights. It sums the deviance g(p, q) = p log(p/q) - p + q,
 // whose terms are never negative. With totals P and Q, the normalised vectors have a divergence of
@@ -102,37 +101,25 @@ LEIBLER_FLATTEN PassResult direct_pass(P p_view, Q q_view) {
     return result;
 }
 
-/// A pass over each vector times the other's total. The products' rounding errors are kept, so
-/// close vectors lose nothing and proportional counts give exactly 0.
 template <class S, class P, class Q>
-PassResult rescaled_pass(P p_view, Q q_view, S pseudocount, WeightScale<S> p_scale,
-                         WeightScale<S> q_scale) {
+PassResult rescaled_pass(P p_view, Q q_view, WeightFrame<S> frame) {
     using T = pack_t<S>;
     q_view.size = p_view.size;
     return normalised(sum_elements<T, 3>(p_view.size, [=](Index at) {
-        const T raw_p = load<T>(p_view, at);
-        const T raw_q = load<T>(q_view, at);
-        const T unit_p = mul_add(raw_p, p_scale.factor, pseudocount * p_scale.factor);
-        const T unit_q = mul_add(raw_q, q_scale.factor, pseudocount * q_scale.factor);
-        const T difference =
-            difference_of_products(unit_p, T(q_scale.total), unit_q, T(p_scale.total));
-        // A weight that scaling would flush to 0 still makes the divergence infinite where q is 0.
-        const T p = max(unit_p * q_scale.total, min(raw_p, limits<S>::denorm_min()));
-        const auto log_ratio = [&] {
-            return (rare_log(raw_p + pseudocount) - rare_log(raw_q + pseudocount)) +
-                   (log(p_scale.factor) - log(q_scale.factor) + log(q_scale.total / p_scale.total));
-        };
-        return std::array<T, 3>{sparse_deviance(p, unit_q * p_scale.total, difference, log_ratio),
-                                p, difference};
+        const T a = load<T>(p_view, at);
+        const T b = load<T>(q_view, at);
+        const Masses<T> m = frame.template masses<Logs::none>(a, b);
+        const auto log_ratio = [&] { return frame.far_log_ratio(a, b); };
+        return std::array<T, 3>{sparse_deviance(m.p, m.q, m.difference, log_ratio), m.p,
+                                m.difference};
     }));
 }
 
 template <class S, class P, class Q>
 LEIBLER_NOINLINE S rescaled_weights_kl(const Check& check, const NamedVector<P>& p,
                                        const NamedVector<Q>& q, S pseudocount) {
-    WeightScale<S> p_scale = checked_weight_scale(check, p, pseudocount);
-    WeightScale<S> q_scale = checked_weight_scale(check, q, pseudocount);
-    PassResult result = rescaled_pass(p.values, q.values, pseudocount, p_scale, q_scale);
+    WeightFrame<S> frame(check, p, q, pseudocount);
+    PassResult result = rescaled_pass(p.values, q.values, frame);
     if (!result.accurate && is_finite(result.divergence)) {
         // The vectors differ by less than their totals' rounding. Match their largest weights
         // exactly.
@@ -140,9 +127,9 @@ LEIBLER_NOINLINE S rescaled_weights_kl(const Check& check, const NamedVector<P>&
         for (Index i = 1; i < p.values.size; ++i) {
             top = p.values[i] > p.values[top] ? i : top;
         }
-        p_scale.total = mul_add(S(p.values[top]), p_scale.factor, pseudocount * p_scale.factor);
-        q_scale.total = mul_add(S(q.values[top]), q_scale.factor, pseudocount * q_scale.factor);
-        result = rescaled_pass(p.values, q.values, pseudocount, p_scale, q_scale);
+        frame.p_scale.total = frame.scaled(S(p.values[top]), frame.p_scale);
+        frame.q_scale.total = frame.scaled(S(q.values[top]), frame.q_scale);
+        result = rescaled_pass(p.values, q.values, frame);
     }
     return S(result.divergence);
 }

@@ -3,6 +3,24 @@
 #include <leibler/core/concepts.hpp>
 
 namespace leibler {
+namespace detail {
+
+template <class Prior, class Z>
+double log_prior(Prior& prior, const Z& z) {
+    const auto value = [&] {
+        if constexpr (HasLogDensity<Prior, Z>) {
+            return prior.log_density(z);
+        } else {
+            return prior(z);
+        }
+    }();
+    static_assert(std::convertible_to<decltype(value), double>,
+                  "the prior must give one number for a draw; for a vector, wrap array parameters "
+                  "in Independent");
+    return double(value);
+}
+
+}  // namespace detail
 
 /// A log joint density log p(z) + log p(x | z), from its two parts. The prior is a distribution or
 /// a callable that returns its log-density. The likelihood is not called where the prior is 0.
@@ -23,17 +41,7 @@ struct Joint {
 private:
     template <class Self, class Z>
     static double evaluate(Self& self, const Z& z) {
-        const auto log_prior = [&] {
-            if constexpr (HasLogDensity<Prior, Z>) {
-                return self.prior.log_density(z);
-            } else {
-                return self.prior(z);
-            }
-        }();
-        static_assert(std::convertible_to<decltype(log_prior), double>,
-                      "the prior must give one number for a draw; for a vector, wrap array "
-                      "parameters in Independent");
-        const auto value = double(log_prior);
+        const double value = detail::log_prior(self.prior, z);
         return value == -detail::infinity<double> ? value : value + double(self.log_likelihood(z));
     }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <leibler/random/monte_carlo.hpp>
+#include <leibler/random/proposal_draws.hpp>
 
 // The mean of target(z) - log q(z) over draws z from q, which is both the ELBO and a negated KL.
 namespace leibler::detail {
@@ -36,16 +37,6 @@ inline double checked_log_ratio(const Check& check, const char* target_name, con
     return difference;
 }
 
-/// Evaluates an Eigen expression once, so that `VectorXd::Random(n)` is one draw and not two.
-template <class Draw>
-auto owned_draw(Draw draw) {
-    if constexpr (EigenDense<Draw>) {
-        return typename Draw::PlainObject(std::move(draw));
-    } else {
-        return draw;
-    }
-}
-
 /// Hands the target each draw of a batch as the proposal's own draw type.
 template <class Proposal, class Target>
 void score_draws(const Check& check, const char* target_name, const Target& target,
@@ -63,19 +54,21 @@ void score_draws(const Check& check, const char* target_name, const Target& targ
     }
 }
 
-template <class Proposal, class Target, class Engine>
+/// Without `LessOwn`, the values are those of the target alone.
+template <bool LessOwn = true, class Proposal, class Target, class Engine>
 void fill_log_ratios(const Check& check, const char* target_name, const Proposal& q,
-                     const Target& target, Engine& engine, Eigen::Map<Eigen::ArrayXd>& values) {
+                     const Target& target, Engine& engine, Values values) {
     if constexpr (Batched<Proposal>) {
         Index batch = values.size();
         if constexpr (requires { q.dimension(); }) {  // small enough to stay in cache
             batch = std::max<Index>(1, 4096 / std::max<Index>(1, q.dimension()));
         }
         for (Index first = 0; first < values.size(); first += batch) {
-            const auto draws = q.sample(engine, std::min(batch, values.size() - first));
-            const auto own = q.log_density(draws);
+            auto part = values.segment(first, std::min(batch, values.size() - first));
+            const auto draws = many_draws(q, engine, part.size());
+            using Own = decltype(q.log_density(draws));
+            const Own own = LessOwn ? q.log_density(draws) : Own::Zero(part.size());
             if constexpr (requires { target.of_batch(draws); }) {
-                auto part = values.segment(first, own.size());
                 part = target.of_batch(draws).template cast<double>() - own.template cast<double>();
                 if (!part.hasNaN()) {
                     continue;
@@ -85,39 +78,60 @@ void fill_log_ratios(const Check& check, const char* target_name, const Proposal
         }
     } else {
         for (double& value : values) {
-            const auto z = owned_draw(q.sample(engine));
+            const auto z = one_draw(q, engine);
             value = checked_log_ratio(check, target_name, z, double(target(z)),
-                                      double(q.log_density(z)));
+                                      LessOwn ? double(q.log_density(z)) : 0);
         }
     }
 }
 
-/// Calls `fill(engine, block, values)` with an engine that the proposal takes.
-template <class Proposal, class Engine, class Fill, class... Merged>
-Estimate mean_over_streams(const Check& check, Engine& engine, MonteCarloOptions options,
-                           const Fill& fill, const Merged&... merged) {
+/// Runs the Monte Carlo loop on `fill(engine, first, values, tally)`, with an engine that the
+/// proposal takes. A draw uses `particles` samples.
+template <class Proposal, class Engine, class Tally, class Fill>
+Estimate tally_over_streams(const Check& check, Engine& engine, MonteCarloOptions options,
+                            std::int64_t particles, Tally& total, const Fill& fill) {
     if constexpr (Samplable<Proposal, Rng>) {
-        const std::uint64_t seed = random_word(engine);
-        const auto on_own_stream = [&](std::int64_t block, auto& values) {
-            Rng stream(seed, block);
-            fill(stream, block, values);
-        };
-        return monte_carlo_mean(check, options, on_own_stream, merged...);
+        const Design design{options.sampling, random_word(engine), particles};
+        return monte_carlo(check, options, total,
+                           [&](std::int64_t first, Values values, Tally& tally) {
+                               Rng stream(design.seed, first / draws_in_block);
+                               Designed(stream).follow(design, first * particles);
+                               fill(stream, first, values, tally);
+                           });
     } else {
+        check.shape(options.sampling == Sampling::independent,
+                    "the proposal takes only one kind of engine; expected independent sampling, or "
+                    "a sample() that takes a leibler::Rng");
         options.threads = std::min<std::int64_t>(options.threads.value, 1);  // it cannot be shared
-        return monte_carlo_mean(
-            check, options, [&](std::int64_t block, auto& values) { fill(engine, block, values); },
-            merged...);
+        return monte_carlo(check, options, total,
+                           [&](std::int64_t first, Values values, Tally& tally) {
+                               fill(engine, first, values, tally);
+                           });
     }
+}
+
+/// Adds the values that `fill(engine, values)` writes.
+template <class Fill>
+auto adding(const Fill& fill) {
+    return [&fill](auto& stream, std::int64_t first, Values values, auto& tally) {
+        fill(stream, values);
+        tally.add(first, values);
+    };
+}
+
+template <class Proposal, class Engine, class Fill>
+Estimate mean_over_streams(const Check& check, Engine& engine, const MonteCarloOptions& options,
+                           const Fill& fill) {
+    GroupedMean tally(options.sampling);
+    return tally_over_streams<Proposal>(check, engine, options, 1, tally, adding(fill));
 }
 
 template <class Proposal, class Target, class Engine>
 Estimate mean_log_ratio(const Check& check, const char* target_name, const Proposal& q,
                         const Target& target, Engine& engine, const MonteCarloOptions& options) {
-    return mean_over_streams<Proposal>(
-        check, engine, options, [&](auto& stream, std::int64_t, auto& values) {
-            fill_log_ratios(check, target_name, q, target, stream, values);
-        });
+    return mean_over_streams<Proposal>(check, engine, options, [&](auto& stream, Values values) {
+        fill_log_ratios(check, target_name, q, target, stream, values);
+    });
 }
 
 }  // namespace leibler::detail

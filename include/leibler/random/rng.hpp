@@ -1,6 +1,8 @@
 #pragma once
 
 #include <leibler/core/concepts.hpp>
+#include <leibler/math/normal_integrals.hpp>
+#include <leibler/random/design.hpp>
 #include <leibler/random/from_bits.hpp>
 #include <leibler/random/xoshiro.hpp>
 
@@ -13,19 +15,20 @@ class Reservoir {
 public:
     using Values = std::array<S, 512 / sizeof(S)>;
 
-    /// The next bytes, read as a `T`.
+    /// The next bytes, read as a `T`. `refill` returns the index of the first value that it wrote.
     template <class T, class Refill>
     T take(const Refill& refill) {
         constexpr unsigned count = (sizeof(T) + sizeof(S) - 1) / sizeof(S);
         if (used_ + count > values_.size()) [[unlikely]] {
-            refill(values_);
-            used_ = 0;
+            used_ = refill(values_);
         }
         T result;
         std::memcpy(static_cast<void*>(&result), &values_[used_], sizeof result);
         used_ += count;
         return result;
     }
+
+    void discard() { used_ = std::tuple_size_v<Values>; }
 
     friend bool operator==(const Reservoir&, const Reservoir&) = default;
 
@@ -36,6 +39,7 @@ private:
 
 template <class T, class Engine>
 class Variates;
+class Designed;
 
 }  // namespace detail
 
@@ -61,16 +65,24 @@ public:
 private:
     template <class T, class Engine>
     friend class detail::Variates;
+    friend class detail::Designed;
     using Words = detail::Reservoir<result_type>::Values;
 
     template <class Bits>
     Bits bits() {
-        return words_.take<Bits>([this](Words& words) { refill_words(words); });
+        if constexpr (sizeof(Bits) < sizeof(result_type)) {
+            if (is_designed()) [[unlikely]] {
+                return Bits(bits<result_type>() >> 32);
+            }
+        }
+        return words_.take<Bits>([this](Words& words) { return refill_words(words); });
     }
 
     template <class T>
     T normal() {
-        const auto refill = [this](auto& normals) { this->refill_normals(normals); };
+        const auto refill = [this](auto& normals) {
+            return is_designed() ? this->design_normals(normals) : this->refill_normals(normals);
+        };
         if constexpr (std::same_as<detail::lane_t<T>, float>) {
             return float_normals_.take<T>(refill);
         } else {
@@ -78,10 +90,34 @@ private:
         }
     }
 
-    LEIBLER_NOINLINE void refill_words(Words& words) { lanes_.generate(words); }
+    bool is_designed() const { return design_.sampling != Sampling::independent; }
+
+    /// A design gives only what the widest pack holds, since the rest is lost at the next sample.
+    LEIBLER_NOINLINE unsigned refill_words(Words& words) {
+        if (!is_designed()) {
+            lanes_.generate(words);
+            return 0;
+        }
+        std::generate(words.end() - 8, words.end(),
+                      [&] { return design_.word(sample_, coordinate_++); });
+        return unsigned(words.size() - 8);
+    }
+
+    /// By inversion, which keeps the pattern of the design.
+    template <class S, std::size_t N>
+    LEIBLER_NOINLINE unsigned design_normals(std::array<S, N>& normals) {
+        std::array<double, 64 / sizeof(S)> levels;
+        std::generate(levels.begin(), levels.end(), [&] {
+            return detail::uniform_from<double>(design_.word(sample_, coordinate_++));
+        });
+        detail::normal_quantiles<detail::pack_t<double>>(levels.data(), std::ssize(levels));
+        std::transform(levels.begin(), levels.end(), normals.end() - levels.size(),
+                       [](double z) { return S(z); });
+        return unsigned(N - levels.size());
+    }
 
     template <class S, std::size_t N>
-    LEIBLER_NOINLINE LEIBLER_FLATTEN void refill_normals(std::array<S, N>& normals) {
+    LEIBLER_NOINLINE LEIBLER_FLATTEN unsigned refill_normals(std::array<S, N>& normals) {
         using T = detail::pack_t<S>;
         constexpr std::size_t half = N / detail::lane_count<T> / 2;
         Words words;
@@ -96,15 +132,47 @@ private:
             std::memcpy(&normals[i * detail::lane_count<T>], pair.data(), sizeof(T));
             std::memcpy(&normals[(half + i) * detail::lane_count<T>], &pair[1], sizeof(T));
         }
+        return 0;
     }
 
     detail::XoshiroLanes lanes_;
     detail::Reservoir<result_type> words_;
     detail::Reservoir<double> double_normals_;
     detail::Reservoir<float> float_normals_;
+    detail::Design design_;
+    std::int64_t sample_ = 0;
+    std::uint64_t coordinate_ = 0;
 };
 
 namespace detail {
+
+/// Makes an `Rng` give the words of a design, one sample at a time. So any sampler can follow one.
+class Designed {
+public:
+    explicit Designed(Rng& rng) : rng_(rng) {}
+
+    explicit operator bool() const { return rng_.is_designed(); }
+    const Design& design() const { return rng_.design_; }
+    std::int64_t sample() const { return rng_.sample_; }
+
+    void follow(const Design& design, std::int64_t sample) {
+        rng_.design_ = design;
+        rng_.sample_ = sample;
+    }
+
+    void advance(std::int64_t samples) {
+        if (*this) {
+            rng_.sample_ += samples;
+            rng_.coordinate_ = 0;
+            rng_.words_.discard();
+            rng_.double_normals_.discard();
+            rng_.float_normals_.discard();
+        }
+    }
+
+private:
+    Rng& rng_;
+};
 
 template <RandomEngine Engine>
 std::uint64_t random_word(Engine& engine) {

@@ -12,6 +12,18 @@ using taped_t = decltype(on_tape(std::declval<const Q&>(), std::declval<const Va
 template <class Q>
 concept HasPathGradient = Reparameterisable<taped_t<Q>>;
 
+/// Where the support moves, only the gradient through the draws is unbiased.
+template <class Q>
+void check_moving_support(const Check& check, bool goes_through_draws) {
+    check.shape(!has_moving_support<Q> || HasPathGradient<Q>,
+                "the proposal's support moves with its parameters, and its draws cannot be "
+                "reparameterised, so no estimator is unbiased; expected no Uniform or Pareto in a "
+                "Mixture or beside a discrete part");
+    check.shape(!has_moving_support<Q> || goes_through_draws,
+                "the proposal's support moves with its parameters; expected the reparameterised "
+                "estimator and a Model with a gradient");
+}
+
 /// Differentiates `function(q on the tape, column, outputs)` at each column.
 template <class Q, class Function>
 Evaluation in_parameters(PassRunner& runner, const Q& q, const Eigen::MatrixXd& columns,
@@ -44,10 +56,14 @@ template <class Q>
 Evaluation path_gradients(Target& target, const Q& q, bool sticks_the_landing, Rng& rng,
                           Index count) {
     Eigen::MatrixXd seeds(1, count);
-    std::generate_n(seeds.data(), count, [&] { return double(rng() >> 11); });
+    Designed designed(rng);
+    for (Index j = 0; j < count; ++j) {
+        seeds(j) = designed ? double(designed.sample() + j) : double(rng() >> 11);
+    }
+    designed.advance(count);
     return in_parameters(target.runner, q, seeds, target.dimension,
                          [&](const auto& taped, const Var* seed, std::vector<Var>* outputs) {
-                             LaneNoise noise(*seed);
+                             LaneNoise noise(*seed, designed.design());
                              const auto z = reparameterised(taped, noise);
                              flatten(z, *outputs);
                              const Var own = sticks_the_landing ? Var(q.log_density(z))

@@ -101,6 +101,12 @@ template <class... Ds>
 inline constexpr bool has_moving_support<Product<Ds...>> = (has_moving_support<Ds> || ...);
 template <class D, class B>
 inline constexpr bool has_moving_support<Transformed<D, B>> = has_moving_support<D>;
+template <std::ranges::range Components, class S>
+inline constexpr bool has_moving_support<Mixture<Components, S>> =
+    has_moving_support<typename Components::value_type>;
+template <class... Ds, class S>
+inline constexpr bool has_moving_support<Mixture<std::tuple<Ds...>, S>> = (has_moving_support<Ds> ||
+                                                                           ...);
 
 }  // namespace detail
 

@@ -7,19 +7,26 @@
 namespace leibler::detail {
 
 /// Random numbers for each lane that follow from its seed, so that a rerun meets the same ones.
+/// Under a design, the seed is the number of the sample.
 class LaneNoise {
 public:
-    explicit LaneNoise(Var seeds) {
+    LaneNoise(Var seeds, const Design& design) : design_(design) {
         for (int i = 0; i < pass_width; ++i) {
-            states_[std::size_t(i)] = mix_bits(std::uint64_t(seeds.term.at(i)));
+            const auto seed = std::uint64_t(seeds.term.at(i));
+            states_[std::size_t(i)] =
+                design.sampling == Sampling::independent ? mix_bits(seed) : seed;
         }
     }
 
     Var uniform() {
         Lanes* const levels = Tape::current()->nodes(1);
         for (std::size_t i = 0; i < states_.size(); ++i) {
-            levels->at[i] = uniform_from<double>(mix_bits(states_[i] += splitmix_increment));
+            levels->at[i] =
+                uniform_from<double>(design_.sampling == Sampling::independent
+                                         ? mix_bits(states_[i] += splitmix_increment)
+                                         : design_.word(std::int64_t(states_[i]), coordinate_));
         }
+        ++coordinate_;
         return Var(Term{1, levels});
     }
 
@@ -34,7 +41,9 @@ public:
     }
 
 private:
+    const Design& design_;
     std::array<std::uint64_t, pass_width> states_{};
+    std::uint64_t coordinate_ = 0;
 };
 
 /// The quantile of a law that has no formula for it. The cdf F stays at its level, so the draw

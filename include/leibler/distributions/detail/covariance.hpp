@@ -45,13 +45,13 @@ public:
     }
 
     /// The same matrix in another scalar type, factored again at that precision.
-    template <class Other>
+    template <class Other, int OtherDim = Dim>
     decltype(auto) cast() const {
-        if constexpr (std::same_as<Other, S>) {
+        if constexpr (std::same_as<Other, S> && OtherDim == Dim) {
             return (*this);
         } else {
             const Check check("kl_divergence");
-            using Result = Covariance<Other, Dim>;
+            using Result = Covariance<Other, OtherDim>;
             return form_ == Form::cholesky
                        ? Result(check, "", leibler::cholesky(given_), dimension())
                    : form_ == Form::precision

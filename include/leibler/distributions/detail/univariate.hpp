@@ -117,8 +117,8 @@ public:
     auto sample(Engine& engine) const {
         if constexpr (std::is_void_v<Elements>) {
             return flattened<true>([&] {
-                Variates<Sampling, Engine> source(engine);
-                const Sampling draw = this->template laws<Sampling>()(0).sampler()(source);
+                Variates<Drawn, Engine> source(engine);
+                const Drawn draw = this->template laws<Drawn>()(0).sampler()(source);
                 return Value(discrete ? checked_count(family, draw) : draw);
             });
         } else {
@@ -154,7 +154,7 @@ public:
                 return;
             }
         }
-        using T = pack_t<Sampling>;
+        using T = pack_t<Drawn>;
         const Index elements = element_count();
         sample_packs<T>(family, this->template laws<T>(), target, elements, elements * count, rng);
     }
@@ -198,7 +198,7 @@ public:
 private:
     static constexpr const char* family = Base::signature.family;
     // A `float` has too few random bits for a rare event.
-    using Sampling = std::conditional_t<discrete, double, precision_t<Law, Scalar>>;
+    using Drawn = std::conditional_t<discrete, double, precision_t<Law, Scalar>>;
 
     Index element_count() const { return std::is_void_v<Elements> ? 1 : this->dimensions().size(); }
 

@@ -9,12 +9,6 @@
 
 // KL divergence between distributions that are built from others.
 namespace leibler {
-namespace detail {
-
-template <class D>
-concept NotWeights = !WeightsOrLogits<D> && !VectorBatch<D>;
-
-}  // namespace detail
 
 template <detail::NotWeights P, detail::NotWeights Q>
 auto kl_report(const P& p, const Q& q);

@@ -94,6 +94,9 @@ inline constexpr GaussianForm gaussian_form<LowRankNormal<S, Dim, Rank>> = Gauss
 template <class S, int Dim>
 inline constexpr GaussianForm gaussian_form<MultivariateNormal<S, Dim>> = GaussianForm::full;
 
+template <class D>
+inline constexpr bool is_gaussian_vector = gaussian_form<D> != GaussianForm::none;
+
 /// Two diagonal or two full Gaussians have forms of their own.
 template <class P, class Q>
 concept MixedGaussians = gaussian_form<P>

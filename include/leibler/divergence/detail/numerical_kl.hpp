@@ -35,16 +35,16 @@ inline bool supports_differ(const Density& p, const Density& q) {
 
 /// Names a NaN, except where a formula may be forgiven one: for 0 log 0 on an end of the support,
 /// or far out where p has long vanished.
-LEIBLER_NOINLINE inline void drop_or_reject_nan(const Density& p, const Nodes& x, Nodes& log_p,
+LEIBLER_NOINLINE inline void drop_or_reject_nan(const Check& check, const char* name,
+                                                const Density& p, const Nodes& x, Nodes& log_p,
                                                 const Nodes& log_q) {
     for (Index i = 0; i < panel_nodes; ++i) {
         if (is_nan(log_p[i]) || is_nan(log_q[i])) {
             const bool on_end = !p.facts.is_discrete &&
                                 (x[i] == p.facts.support.low || x[i] == p.facts.support.high);
-            Check("kl_divergence")
-                .value(on_end || (is_nan(log_p[i]) ? abs(x[i]) > 1e30 : log_p[i] < -700),
-                       "the log-density of ", is_nan(log_p[i]) ? "p" : "q", " is NaN at ", x[i],
-                       "; expected a number");
+            check.value(on_end || (is_nan(log_p[i]) ? abs(x[i]) > 1e30 : log_p[i] < -700),
+                        "the log-density of ", is_nan(log_p[i]) ? name : "q", " is NaN at ", x[i],
+                        "; expected a number");
             log_p[i] = -infinity<double>;
         }
     }
@@ -73,7 +73,7 @@ LEIBLER_NOINLINE inline KlResult<double> numerical_kl(
     const auto evaluate = [&](const Nodes& x) {
         Samples samples{p.log_density(x), q.log_density(x)};
         if (is_nan((samples.log_p.abs() + samples.f.abs()).sum())) [[unlikely]] {
-            drop_or_reject_nan(p, x, samples.log_p, samples.f);
+            drop_or_reject_nan(Check("kl_divergence"), "p", p, x, samples.log_p, samples.f);
         }
         samples.f = samples.log_p - samples.f;
         return samples;

@@ -80,9 +80,7 @@ public:
     VarGradFit(Run& run, Q start) : run_(run), q_(std::move(start)) {
         const Index size = parameters_of(q_).size();
         Check("fit").shape(size > 0, "the start has no continuous parameter");
-        Check("fit").shape(
-            !has_moving_support<Q> || run.target.has_gradient,
-            "the start's support moves with its parameters; expected a Model with a gradient");
+        check_moving_support<Q>(Check("fit"), run.target.has_gradient);
         count_ = size <= most_coupled_parameters ? (3 * size + 79) / 16 * 16 : 256;
         most_draws_ = std::max(count_, std::min<Index>(8192, 8'000'000 / size));
     }
@@ -147,7 +145,7 @@ private:
 
     Direction direction_at(const Sample& at) {
         Dense own = scores(run_.target.runner, q_, at.points);
-        if constexpr (has_moving_support<Q>) {
+        if constexpr (has_moving_support<Q> && HasPathGradient<Q>) {
             return path_direction(
                 own, path_gradients(run_.target, q_, false, run_.rng, count_).gradients);
         } else {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <leibler/bounds/detail/pareto_smoothing.hpp>
+#include <leibler/bounds/pareto_smoothing.hpp>
 #include <leibler/inference/detail/stretches.hpp>
 
 namespace leibler::detail {
@@ -80,7 +80,7 @@ void set_weights(Draws& draws, const Eigen::ArrayXd& ratios) {
         // 2008).
         draws.weights = smoothed.weights.min(1 / std::sqrt(double(draws.count())));
         draws.pareto_k = smoothed.pareto_k;
-        draws.effective_size = smoothed.effective_size;
+        draws.effective_size = smoothed.effective_sample_size;
     }
     if (!draws.is_weighted()) {  // only the first batch is from the approximation itself
         draws.weights.resize(draws.count());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <leibler/random/log_ratio_mean.hpp>
+#include <leibler/random/proposal_draws.hpp>
 #include <tuple>
 #include <vector>
 
@@ -65,14 +66,14 @@ template <class Proposal, class Engine>
 FlatDraws flat_draws(const Proposal& q, Engine& engine, Index count) {
     FlatDraws flat;
     if constexpr (Batched<Proposal>) {
-        const auto draws = q.sample(engine, count);
+        const auto draws = many_draws(q, engine, count);
         flat.points = draws.reshaped(draws.size() / count, count).template cast<double>();
         flat.log_densities = q.log_density(draws).template cast<double>();
     } else {
         std::vector<double> all;
         flat.log_densities.resize(count);
         for (double& log_density : flat.log_densities) {
-            const auto draw = owned_draw(q.sample(engine));
+            const auto draw = one_draw(q, engine);
             flatten(draw, all);
             log_density = double(q.log_density(draw));
         }

@@ -1,12 +1,27 @@
 #pragma once
 
 #include <algorithm>
+#include <leibler/core/checks.hpp>
 #include <leibler/math/elementwise.hpp>
 #include <leibler/math/exponential.hpp>
 #include <vector>
 
 // Pareto smoothed importance sampling, by Vehtari, Simpson, Gelman, Yao and Gabry (2024).
-namespace leibler::detail {
+namespace leibler {
+
+struct SmoothedWeights {
+    Eigen::ArrayXd weights;  ///< adding up to 1
+    /// The shape of the tail. Above 0.7 a mean is hard to estimate. It is `inf` for 20 weights or
+    /// fewer.
+    double pareto_k;
+    double effective_sample_size;
+    /// The logarithm of the mean smoothed weight, before they were normalised.
+    double log_mean;
+    /// The logarithms of `weights`, which stay finite where those underflow.
+    Eigen::ArrayXd log_weights = {};
+};
+
+namespace detail {
 
 struct GeneralisedPareto {
     double shape;
@@ -38,12 +53,6 @@ GeneralisedPareto fit_generalised_pareto(const Excesses& x) {
     const double shape = shape_at(slope);
     return {(double(n) * shape + 5) / (double(n) + 10), -shape / slope};  // a weak prior at 1/2
 }
-
-struct SmoothedWeights {
-    Eigen::ArrayXd weights;  ///< adding up to 1
-    double pareto_k;
-    double effective_size;
-};
 
 /// Replaces the largest weights by quantiles of a generalised Pareto distribution. At least one
 /// log weight is finite, and the rest may be `-inf`. Equal weights have no tail, and a k of 0.
@@ -83,9 +92,34 @@ SmoothedWeights smooth_weights(const LogWeights& log_weights) {
             weights[ranked[ranked.size() - count + i].second] = std::min(1.0, cutoff + excess);
         }
     }
-    weights /= total(weights);
+    const double sum = total(weights);
+    weights /= sum;
     const double effective_size = 1 / weights.matrix().squaredNorm();
-    return {std::move(weights), k, effective_size};
+    return {std::move(weights), k, effective_size, top + std::log(sum / double(n))};
 }
 
-}  // namespace leibler::detail
+}  // namespace detail
+
+/// Pareto smoothed importance weights, from a vector of log weights in which `-inf` is a weight of
+/// 0.
+template <NumberArray LogWeights>
+SmoothedWeights pareto_smooth(const LogWeights& log_weights) {
+    using namespace detail;
+    const Check check("pareto_smooth");
+    check.vector("log_weights", dimensions_of(log_weights), Eigen::Dynamic);
+    const Eigen::ArrayXd logs = evaluated(log_weights).reshaped().template cast<double>();
+    for (Index i = 0; i < logs.size(); ++i) {
+        check.element(logs[i] < infinity<double>, {"log_weights", {logs.size(), 1}, i}, logs[i],
+                      "a finite value, or -inf");
+    }
+    check.value(logs.maxCoeff() > -infinity<double>,
+                "log_weights are all -inf; expected a weight above 0");
+    SmoothedWeights result = smooth_weights(logs);
+    const double log_total = result.log_mean + std::log(double(logs.size()));
+    result.log_weights = logs.binaryExpr(result.weights, [&](double given, double weight) {
+        return weight > 1e-290 ? std::log(weight) : given - log_total;
+    });
+    return result;
+}
+
+}  // namespace leibler

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <atomic>
+#include <leibler/model/detail/target.hpp>
+#include <leibler/model/joint.hpp>
+#include <leibler/random/log_ratio_mean.hpp>
+#include <list>
+#include <mutex>
+
+// log p(x, z) - log q(z) at new draws z from q, of which every bound is made.
+namespace leibler::detail {
+
+/// Lends each thread a copy of a target, whose tape is then used again.
+class TargetPool {
+public:
+    explicit TargetPool(Target first) : first_(std::move(first)) {}
+
+    const Target& first() const { return first_; }
+
+    template <class Use>
+    void lend(const Use& use) {
+        std::unique_lock lock(mutex_);
+        std::list<Target> lent;
+        idle_.empty() ? lent.push_back(first_) : lent.splice(lent.end(), idle_, idle_.begin());
+        lock.unlock();
+        use(lent.front());
+        lock.lock();
+        idle_.splice(idle_.end(), lent);
+    }
+
+private:
+    Target first_;
+    std::list<Target> idle_;
+    std::mutex mutex_;
+};
+
+/// A number of draws that fills its passes, and stays in cache if it can.
+inline Index draws_at_once(Index dimension) {
+    return pass_width * std::max<Index>(1, 512 / dimension);
+}
+
+/// A bare callable gets the proposal's own draws.
+template <class Proposal, class LogJoint>
+class LogRatios {
+public:
+    template <class Engine>
+    LogRatios(const Check& check, const Proposal& q, LogJoint& log_joint, const Engine& /*engine*/)
+        : check_(check), q_(q), log_joint_(log_joint) {
+        require_proposal<Proposal, Engine>();
+        static_assert(
+            std::is_invocable_r_v<double, LogJoint&, const proposal_draw_t<Proposal, Engine>&>,
+            "the log joint must take one draw of the proposal and return a number");
+    }
+
+    template <class Engine>
+    void operator()(Engine& engine, Values values) const {
+        fill_log_ratios(
+            check_, "the log joint", q_, [&](const auto& z) { return log_joint_(z); }, engine,
+            values);
+    }
+
+private:
+    Check check_;
+    const Proposal& q_;
+    LogJoint& log_joint_;
+};
+
+template <class Proposal, DeclaredModel M>
+class LogRatios<Proposal, M> {
+public:
+    template <class Engine>
+    LogRatios(const Check& check, const Proposal& q, M& model, const Engine& engine)
+        : check_(check),
+          q_(q),
+          targets_((require_proposal<Proposal, Engine>(), target_for(check, model, q, engine))) {}
+
+    template <class Engine>
+    void operator()(Engine& engine, Values values) const {
+        targets_.lend([&](Target& target) {
+            const Index batch = draws_at_once(target.dimension);
+            for (Index first = 0; first < values.size(); first += batch) {
+                auto ratios = values.segment(first, std::min(batch, values.size() - first));
+                const FlatDraws draws = flat_draws(q_, engine, ratios.size());
+                const Evaluation joint = target.values(draws.points);
+                ratios = joint.values - draws.log_densities;
+                for (Index j = 0; j < ratios.size(); ++j) {
+                    if (is_nan(ratios[j])) [[unlikely]] {
+                        check_.value(false, target.describe(draws.points.col(j)),
+                                     "; expected a difference from log q that is not NaN");
+                    }
+                }
+                reruns_ += joint.reruns;
+            }
+        });
+    }
+
+    std::int64_t reruns() const { return reruns_; }
+
+private:
+    Check check_;
+    const Proposal& q_;
+    mutable TargetPool targets_;
+    mutable std::atomic<std::int64_t> reruns_ = 0;
+};
+
+template <class Proposal, class LogJoint, class Engine>
+LogRatios(const Check&, const Proposal&, LogJoint&, const Engine&) -> LogRatios<Proposal, LogJoint>;
+
+inline Index checked_particles(const Check& check, Count particles) {
+    check.element(particles.value > 0 && particles.value <= 0x100'0000, {"particles"},
+                  particles.value, "from 1 to 2^24");
+    return particles.value;
+}
+
+/// The logarithm of the mean of their exponentials.
+template <class Logs>
+double log_mean_exp(const Logs& logs) {
+    using T = pack_t<double>;
+    const auto values = view(logs);
+    const double top = largest<T>(values);
+    return is_finite(top)
+               ? top + std::log(sum_elements<T>(
+                                    values.size,
+                                    [=](Index at) { return exp(load<T>(values, at) - top); }) /
+                                double(values.size))
+               : top;
+}
+
+}  // namespace leibler::detail
