@@ -10,3 +10,7 @@ set_target_properties(bridge PROPERTIES VISIBILITY_INLINES_HIDDEN ON)
 
 add_executable(ours posteriors/ours.cpp)
 target_link_libraries(ours PRIVATE leibler_own)
+
+add_library(tasks MODULE tasks.cpp)
+target_link_libraries(tasks PRIVATE leibler_own)
+set_target_properties(tasks PROPERTIES VISIBILITY_INLINES_HIDDEN ON)

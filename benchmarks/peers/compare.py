@@ -39,7 +39,7 @@ def mathematics(base: Any, special: Any) -> SimpleNamespace:
 def jitted(function: Callable[..., Any], *arguments: Any) -> Callable[[], Any]:
     compiled = jax.jit(function)
     on_device = jax.device_put(arguments)
-    return lambda: compiled(*on_device).block_until_ready()
+    return lambda: jax.block_until_ready(compiled(*on_device))
 
 
 def by_formula(formula: Callable[..., Any], arguments: list[Any]) -> Peers:

@@ -58,7 +58,9 @@
 #include <leibler/divergence/pairwise_kl.hpp>
 #include <leibler/divergence/sample_kl.hpp>
 #include <leibler/inference/fit.hpp>
+#include <leibler/inference/fit_mixture.hpp>
 #include <leibler/inference/fitted_normal.hpp>
+#include <leibler/inference/linear_response.hpp>
 #include <leibler/inference/options.hpp>
 #include <leibler/inference/posterior.hpp>
 #include <leibler/inference/progress_bar.hpp>

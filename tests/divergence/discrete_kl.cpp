@@ -1,23 +1,9 @@
-#include "support/testing.hpp"
+#include "support/definitions.hpp"
 
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
 namespace {
-
-/// The definition, in long double. The two added terms sum to 0 and keep the rest from cancelling.
-template <class P, class Q>
-long double defined_kl(const P& p, const Q& q) {
-    const long double p_total = p.template cast<long double>().sum();
-    const long double q_total = q.template cast<long double>().sum();
-    long double sum = 0;
-    for (Index i = 0; i < p.size(); ++i) {
-        const long double a = p[i] / p_total;
-        const long double b = q[i] / q_total;
-        sum += a > 0 ? a * std::log(a / b) - (a - b) : b;
-    }
-    return sum;
-}
 
 template <class S>
 constexpr double accuracy = std::same_as<S, float> ? 1e-6 : 1e-14;

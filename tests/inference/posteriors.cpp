@@ -29,5 +29,5 @@ TEST_CASE("The default fit gets real posteriors right", "[posteriors]") {
             right_by_seed[seed] += error < 0.1 ? 1 : 0;
         }
     });
-    CHECK(std::ranges::count_if(right_by_seed, [](int right) { return right >= 7; }) >= 9);
+    CHECK(std::ranges::count_if(right_by_seed, [](int right) { return right == 8; }) >= 9);
 }

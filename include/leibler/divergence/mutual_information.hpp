@@ -114,7 +114,7 @@ auto mutual_information(const Table& table, const KlOptions& options = {}) {
     const W value =
         table_information<pack_t<W>>(shape, [&](Index at) { return weights.weight(at); });
     if constexpr (std::floating_point<S>) {
-        if (value > 0 && value < least_information<is_logits>) {
+        if ((value > 0 || is_logits) && value < least_information<is_logits>) {
             const double top = largest<double>(view(cells));
             const double factor = 1 / power_of_two_below(max(top, pseudocount));
             const DoubleDouble precise = table_information<DoubleDouble>(shape, [&](Index at) {

@@ -38,14 +38,20 @@ auto as_logits(const Check& check, const NamedVector<Source>& vector) {
     }
 }
 
-/// Logits a and b stand for the weights exp(sharpness (a - p_top)) and
-/// exp(sharpness (b - q_top) + shift).
+/// Logits a and b stand for the weights exp(sharpness (a - p_top) + lift) and
+/// exp(sharpness (b - q_top) + lift + shift).
 template <class S>
 struct LogitFrame {
     S p_top = limits<S>::lowest();
     S q_top = limits<S>::lowest();
     S shift = 0;
     S sharpness = 1;  ///< the inverse of a temperature
+    S lift = 0;
+
+    template <class T>
+    T log_p(const T& a) const {
+        return mul_add(T(a - p_top), sharpness, lift);
+    }
 
     template <Logs = Logs::both, class T>
     Masses<T> masses(const T& a, const T& b) const {
@@ -54,10 +60,9 @@ struct LogitFrame {
         const T rough = mul_add(below_q - below_p, sharpness, shift);
         const T rounding = sum_error(b, T(-q_top), below_q) - sum_error(a, T(-p_top), below_p);
         const T u = select(is_finite(rough), mul_add(rounding, sharpness, rough), rough);
-        const T log_p = below_p * sharpness;
-        const T p = exp(log_p);
-        const T q = exp(mul_add(below_q, sharpness, shift));
-        return {p, q, discrepancy(p, q, u).difference, log_p, -u};
+        const T p = exp(log_p(a));
+        const T q = exp(mul_add(below_q, sharpness, lift + shift));
+        return {p, q, discrepancy(p, q, u).difference, log_p(a), -u};
     }
 
     /// Scales q by 1 + `excess`.
@@ -76,7 +81,7 @@ struct LogitFrame {
     template <Packed T>
     bool is_ordinary_above(T a, T b) const {
         return all(min(a - p_top, b - q_top) * sharpness >
-                   abs(shift) - ExpReduction<T>::most_ordinary);
+                   abs(shift) - lift - ExpReduction<T>::most_ordinary);
     }
 
     /// For such logits, in half the steps.

@@ -54,7 +54,7 @@ struct LogitBlock {
                 for (std::size_t k = 0; Index(k) * lane_count<T> < size; ++k) {
                     const Index at = first + Index(k) * lane_count<T>;
                     prefetch(a, at, logit_block_bytes);
-                    weights[k] = ExpReduction<T>((load<T>(a, at) - frame.p_top) * frame.sharpness);
+                    weights[k] = ExpReduction<T>(frame.log_p(load<T>(a, at)));
                     logs[k] = frame.ordinary_log_q_over_p(load<T>(a, at), load<T>(b, at));
                     quotients[k] = ExpReduction<T>(logs[k]);
                 }
@@ -162,10 +162,12 @@ auto logits_kl(const Check& check, const NamedVector<P>& p, const NamedVector<Q>
     LogitFrame<S> frame = first.frame;
     frame.shift = S(pass.p_over_q_log);
     if (!pass.accurate) {
+        frame.lift =
+            is_finite(pass.divergence) ? 0 : S(-log(first.total()));  // the sum may have overflowed
         pass = logits_pass<T>(p.values, q.values, frame).result();
         frame.shift += S(pass.p_over_q_log);
     }
-    return LogitsKl<S>{pass.divergence, frame, S(first.total())};
+    return LogitsKl<S>{pass.divergence, frame, S(first.total()) * exp(frame.lift)};
 }
 
 /// KL(p || q) for vectors of equal sizes, each of weights or of logits.

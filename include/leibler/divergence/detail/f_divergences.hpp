@@ -121,20 +121,21 @@ private:
     LEIBLER_NOINLINE S from_logarithms(const Pair& pair) const {
         using T = typename Pair::Lanes;
         const S sign = order > 1 ? 1 : -1;
-        const S steepness = std::min(std::abs(order - 1), 1e30);
+        const S steepness = std::abs(order - 1);
         const S log_total = log(pair.total());
         const auto exponent = [&](Index at) {
             const Masses<T> m = pair.template at<Logs::both>(at);
             return select(m.log_p > -infinity<T>,
-                          (m.log_p - log_total) / steepness + sign * m.log_ratio, T(-infinity<T>));
+                          (m.log_p - log_total) * S(1 / std::abs(order - 1)) + sign * m.log_ratio,
+                          T(-infinity<T>));
         };
         T highest = -infinity<T>;
         for (Index at = 0; at < pair.size(); at += lane_count<T>) {
             highest = max(highest, exponent(at));
         }
         const S top = lane_max(highest);
-        if (!is_finite(top)) {
-            return infinity<S>;
+        if (!is_finite(top) || order > 1e30) {
+            return abs(top);
         }
         const S sum = sum_elements<T>(
             pair.size(), [&](Index at) { return exp(min(exponent(at) - top, T(0)) * steepness); });

@@ -14,6 +14,8 @@ public:
     std::function<double(double)> precise_log_ratio;
     /// More places that the integrand may favour.
     std::vector<Landmark> peaks;
+    /// Where a log p of `-inf` has only overflowed, if that matters.
+    Intervals possible;
     const Check check;
     const Density& p;
     const Density& q;
@@ -27,6 +29,9 @@ public:
         std::array<Nodes, 2> logs{p.log_density(x), q.log_density(x)};
         drop_or_reject_nan(check, "p", p, x, logs[0], Nodes::Zero());
         drop_or_reject_nan(check, "q", q, x, logs[1], Nodes::Zero());
+        for (const Interval<double>& piece : possible) {
+            logs[0] = (piece.low < x && x < piece.high).select(logs[0].max(-1e300), logs[0]);
+        }
         return logs;
     }
 
@@ -65,7 +70,8 @@ public:
 
     /// Integrates ever more carefully until the result is good, or throws. `noise` is as
     /// `Integrand::root_noise`.
-    Expectation integral(const Formula& formula, std::optional<double> noise, bool precisely,
+    Expectation integral(const Formula& formula, std::optional<double> noise, double rough_size,
+                         bool precisely,
                          const std::function<bool(const Expectation&)>& is_good) const {
         const auto evaluate = [&](const auto& x) {
             const auto [log_p, log_q] = both(x);
@@ -78,7 +84,7 @@ public:
             }
             return formula(log_p, log_q, u);
         };
-        Integrand integrand{std::cref(evaluate), facts.epsilon, noise, decay_of(*this)};
+        Integrand integrand{std::cref(evaluate), facts.epsilon, noise, decay_of(*this), rough_size};
         Expectation result;
         for (int attempt = 0; attempt < (facts.is_precise ? 3 : 2); ++attempt) {
             if (attempt == 2) {
@@ -119,7 +125,7 @@ DensityPair::Formula under_mixture(const Measure& measure) {
 inline double rough_integral(const DensityPair& pair, const DensityPair::Formula& formula) {
     const double epsilon = pair.facts.epsilon;
     const Expectation result =
-        pair.integral(formula, std::nullopt, false, [&](const Expectation& e) {
+        pair.integral(formula, std::nullopt, 0, false, [&](const Expectation& e) {
             return abs(e.mass - 1) <= (epsilon > 1e-10 ? 1e-4 : 1e-10) &&
                    e.error <= allowed_kl_error(e.value, epsilon);
         });
@@ -128,11 +134,12 @@ inline double rough_integral(const DensityPair& pair, const DensityPair::Formula
 
 /// A small integral to a relative error. `size` is a rough mean of |log(p/q)|.
 inline double fine_integral(const DensityPair& pair, const DensityPair::Formula& formula,
-                            double size, bool is_squared) {
+                            double rough_size, double size, bool is_squared) {
     const bool precisely = pair.precise_log_ratio && size < 1e-3;
     const double noise = 32 * (precisely ? square(pair.facts.epsilon) : pair.facts.epsilon);
     return pair
-        .integral(formula, is_squared ? noise : noise / std::sqrt(max(size, noise)), precisely,
+        .integral(formula, is_squared ? noise : noise / std::sqrt(max(size, noise)), rough_size,
+                  precisely,
                   [&](const Expectation& e) {
                       return is_finite(e.value) &&
                              e.error <= allowed_kl_error(e.value, pair.facts.epsilon);
@@ -146,7 +153,7 @@ double numerical_measure(const Measure& measure, const DensityPair& pair) {
     const double sum = rough_integral(pair, formula);
     const double size = Measure::is_squared ? std::sqrt(abs(sum)) : sum;
     return measure.of_sum(
-        max(0.0, sum > 1e-3 ? sum : fine_integral(pair, formula, size, Measure::is_squared)));
+        max(0.0, sum > 1e-3 ? sum : fine_integral(pair, formula, sum, size, Measure::is_squared)));
 }
 
 }  // namespace leibler::detail

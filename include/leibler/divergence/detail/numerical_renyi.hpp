@@ -24,6 +24,9 @@ public:
                             diverges_towards(support_.high)))) {
             return infinity<double>;
         }
+        if (order_ == 0 && !is_discrete()) {
+            pair_.p.add_pieces(pair_.possible);
+        }
         const double log_total = log_integral();
         if (abs(log_total) > 0.25) {
             return log_total / (order_ - 1);
@@ -31,8 +34,9 @@ public:
         const auto formula = [&](const Nodes& log_p, const Nodes& log_q, const Nodes& u) {
             return near_terms(log_p, log_q, u);
         };
-        return measure_.of_sum(
-            max(0.0, fine_integral(pair_, formula, std::sqrt(abs(hellinger)), true)));
+        return measure_.of_sum(max(
+            0.0, fine_integral(pair_, formula, min(0.1, 2 * order_ * abs(order_ - 1) * hellinger),
+                               std::sqrt(abs(hellinger)), true)));
     }
 
 private:
@@ -120,6 +124,9 @@ private:
             unit = is_finite(height) ? max(unit, height) : unit;
         }
         unit = is_finite(unit) ? unit : 0;
+        if (abs(unit) > 1e12) {
+            return unit;  // the width of the peak adds less than rounding
+        }
         const double noise = 64 * pair_.facts.epsilon * (1 + abs(unit)) * (1 + order_);
         const auto formula = [&](const Nodes& log_p, const Nodes& log_q, const Nodes&) {
             const Nodes logs = log_r(log_p, log_q) - unit;
@@ -127,7 +134,7 @@ private:
                            (logs < infinity<double>).select(Nodes::Ones(), infinity<double>)};
         };
         return unit + std::log(pair_
-                                   .integral(formula, noise, false,
+                                   .integral(formula, noise, 0, false,
                                              [&](const Expectation& e) {
                                                  return e.error <=
                                                         max(1e-11, 100 * noise) * e.value;

@@ -14,6 +14,9 @@ using DenseCovariance = Covariance<double, Eigen::Dynamic>;
 // Most of inference/ is a template in `Matrix` only so that a program without a fit never compiles
 // it.
 
+template <class Dependent>
+using dense_for_t = std::conditional_t<std::is_void_v<Dependent>, void, Dense>;
+
 /// Every product of a fit goes through here, so that one of Eigen's kernels is compiled.
 template <std::same_as<Dense> Matrix = Dense>
 LEIBLER_NOINLINE Matrix times(const std::type_identity_t<Matrix>& a,

@@ -16,10 +16,13 @@ public:
     MultivariateNormal<> approximation() const { return {at_.mean, cholesky(at_.lower)}; }
 
     Eigen::VectorXd mean() const { return at_.mean; }
-    Eigen::VectorXd covariance_with(Index i) const {
-        return times<Matrix>(at_.lower, at_.lower.row(i).transpose());
+    Eigen::VectorXd covariance_times(const Eigen::VectorXd& v) const {
+        Eigen::VectorXd product = Eigen::VectorXd::Zero(dimension());
+        for (Index k = 0; k < dimension(); ++k) {
+            product += at_.lower.col(k).dot(v) * at_.lower.col(k);
+        }
+        return product;
     }
-
     static const char* name() { return "Full-rank Gaussian"; }
     Index fewest_draws() const { return (2 * dimension() + dimension() / 8 + 19) / 16 * 16; }
     Index most_draws() const { return std::max<Index>(4096, 16 * dimension()); }

@@ -44,7 +44,8 @@ auto climb_and_conclude(Run& run, Fitter fitter, const Finish& finish) {
     const auto draw = [&](Index count, bool balanced) {
         return fitter.paired_draws(count, balanced, run.rng);
     };
-    Stretches<> stretches(fitter.mean(), [&](Index i) { return fitter.covariance_with(i); });
+    Stretches<> stretches(fitter.mean(),
+                          [&](const Eigen::VectorXd& v) { return fitter.covariance_times(v); });
     return Posterior(
         finish(fitter.approximation()),
         conclude(run, fitter.name(), stop, draw, &stretches, fitter.draws_to_balance()));

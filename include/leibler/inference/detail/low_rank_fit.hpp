@@ -40,16 +40,14 @@ public:
     }
 
     Eigen::VectorXd mean() const { return at_.point.head(dimension_); }
-    Eigen::VectorXd covariance_with(Index i) const {
+    Eigen::VectorXd covariance_times(const Eigen::VectorXd& v) const {
         const Parts q = parts(at_.point);
-        Eigen::VectorXd column = Eigen::VectorXd::Zero(dimension_);
+        Eigen::VectorXd product = v.cwiseProduct(q.scales.cwiseAbs2());
         for (Index k = 0; k < rank_; ++k) {
-            column += q.factor(i, k) * q.factor.col(k);
+            product += q.factor.col(k).dot(v) * q.factor.col(k);
         }
-        column[i] += square(q.scales[i]);
-        return column;
+        return product;
     }
-
     const char* name() const { return rank_ > 0 ? "Low-rank Gaussian" : "Mean-field Gaussian"; }
     Index fewest_draws() const { return 32 + (3 * rank_ + 15) / 16 * 16; }
     Index most_draws() const { return std::clamp<Index>(2'000'000 / dimension_, 256, 4096); }

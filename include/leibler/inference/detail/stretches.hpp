@@ -1,5 +1,6 @@
 #pragma once
 
+#include <leibler/inference/detail/bend.hpp>
 #include <leibler/inference/detail/run.hpp>
 
 namespace leibler::detail {
@@ -11,9 +12,16 @@ namespace leibler::detail {
 template <class Matrix = Eigen::MatrixXd>
 class Stretches {
 public:
-    /// `covariance_with(i)` is a column of the Gaussian's covariance.
-    Stretches(Eigen::VectorXd mean, std::function<Eigen::VectorXd(Index)> covariance_with)
-        : mean_(std::move(mean)), covariance_with_(std::move(covariance_with)) {}
+    Stretches(Eigen::VectorXd mean, typename Bend<Matrix>::CovarianceTimes covariance_times)
+        : mean_(std::move(mean)), covariance_times_(std::move(covariance_times)) {}
+
+    /// Fits a `Bend` to some mirrored draws. If that gains, the draws so far are forgotten, and all
+    /// later ones are bent.
+    bool try_bend(Target& target, const Matrix& draws) {
+        bend_ = Bend<Matrix>::fitted(target, draws, mean_, covariance_times_);
+        count_ = plain_count_ = bend_ ? 0 : count_;
+        return bend_.has_value();
+    }
 
     void reserve(Index draws) { points_.resize(mean_.size(), draws); }
 
@@ -21,7 +29,8 @@ public:
     void adapt(const Eigen::ArrayXd& weights) {
         first_current_ = stretches_.size();
         for (const Marginal& moved : most_moved(weights)) {
-            Eigen::VectorXd covariance = covariance_with_(moved.coordinate);
+            Eigen::VectorXd covariance =
+                covariance_times_(Eigen::VectorXd::Unit(mean_.size(), moved.coordinate));
             const double unit = std::sqrt(covariance[moved.coordinate]);
             stretches_.push_back({moved.coordinate, unit, moved.mean, 1.8 * max(1.0, moved.sd),
                                   std::move(covariance)});
@@ -29,7 +38,7 @@ public:
     }
 
     /// Takes in mirrored pairs from the Gaussian, and stretches them. Their log-densities stay
-    /// those of the Gaussian.
+    /// those of the Gaussian, as bent.
     void add(FlatDraws& batch) {
         const Index half = batch.points.cols() / 2;
         const auto parts = Index(stretches_.size() - first_current_);
@@ -41,6 +50,9 @@ public:
         plain_count_ += parts == 0 ? 2 * half : 0;
         std::copy_n(batch.points.data(), batch.points.size(), &points_(0, count_));
         count_ += 2 * half;
+        if (bend_) {
+            bend_->apply(batch);
+        }
     }
 
     /// Turns log ratios to the Gaussian into log ratios to the mixture.
@@ -126,7 +138,8 @@ private:
     }
 
     Eigen::VectorXd mean_;
-    std::function<Eigen::VectorXd(Index)> covariance_with_;
+    typename Bend<Matrix>::CovarianceTimes covariance_times_;
+    std::optional<Bend<Matrix>> bend_;
     Matrix points_;
     Index count_ = 0;
     Index plain_count_ = 0;

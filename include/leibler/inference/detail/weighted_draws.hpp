@@ -136,9 +136,10 @@ WeightedDraws weigh_draws(Run& run, const Draw& draw, Stretches<>* stretches, In
     }
     std::vector<double> ratios;
     for (Index goal = least;;) {
-        const bool is_first = result.count() == 0;
+        const bool is_first = result.elbo.draws == 0;
+        const bool is_fresh = result.count() == 0;
         while (result.count() < goal) {
-            FlatDraws batch = draw(is_first ? least : batch_size, is_first);
+            FlatDraws batch = draw(is_fresh ? least : batch_size, is_fresh);
             if (stretches != nullptr) {
                 stretches->add(batch);
             }
@@ -147,16 +148,27 @@ WeightedDraws weigh_draws(Run& run, const Draw& draw, Stretches<>* stretches, In
         Eigen::ArrayXd log_weights = Eigen::ArrayXd::Map(ratios.data(), result.count());
         if (is_first) {
             result.elbo = mean_ratio(ratios, stretches != nullptr);
-        } else if (stretches != nullptr) {
+        } else if (stretches != nullptr && !is_fresh) {
             stretches->to_mixture(log_weights);
         }
         set_weights(result, log_weights);
         find_moments(result, stretches != nullptr && is_first);
 
-        const double allowed = is_first ? 0.02 : 0.027;
+        // More moments have more chances to stray.
+        const double allowed =
+            is_first ? 0.02 : 0.1 / (2.5 + std::sqrt(std::log(double(size + 2))));
         const bool hopeless =
             !result.is_weighted() && (goal >= 4 * least || result.outside == goal);
         const bool known = result.is_weighted() && result.error < allowed;
+        const bool is_uneven = result.effective_size < 0.8 * double(goal);
+        if (is_first && refining && !known && is_uneven && stretches != nullptr &&
+            stretches->try_bend(run.target,
+                                draw(std::max<Index>(256, fewest / 32 * 16), true).points)) {
+            result.log_joints.clear();
+            result.outside = 0;
+            ratios.clear();
+            continue;
+        }
         const double growth =
             result.is_weighted() ? min(1.2 * square(result.error / allowed), 3.0) : 4;
         goal += std::min(Index((max(growth, 1.5) - 1) * double(goal)), most - goal) / batch_size *
