@@ -14,7 +14,7 @@ int main() {
             powers.col(k) = x.pow(k);
         }
         const lb::Model model{lb::parameters(lb::real("beta", terms)), [&](const auto& beta) {
-                                  return lb::log_likelihood(lb::Laplace{0.0, 1.0}, beta) +
+                                  return lb::log_likelihood(lb::Cauchy{0.0, 0.3}, beta) +
                                          lb::log_likelihood(lb::Normal{powers * beta, 0.3}, y);
                               }};
         const auto q = lb::fit(model, rng).approximation();

@@ -55,6 +55,11 @@ def jax_loss(a: Any, b: Any) -> Any:
     return (weights * (a - b)).sum() / total - jnp.log(total) - top + jax.nn.logsumexp(b)
 
 
+def textbook_loss(log_softmax: Any, exp: Any, a: Any, b: Any) -> Any:
+    log_p = log_softmax(a / 2, 1)
+    return (exp(log_p) * (log_p - log_softmax(b / 2, 1))).sum(1).mean()
+
+
 def distillation(ours: Ours) -> None:
     """The peers take one token at a time, which stays in cache and is their fastest form."""
     shape = (512, 128_000)
@@ -83,7 +88,15 @@ def distillation(ours: Ours) -> None:
         return losses.mean(), slopes
 
     peers: Peers = {"JAX": jitted(mapped, teacher, student), "PyTorch": partial(by_torch, False)}
-    race("Distillation loss", partial(ours, "distil", teacher, student, 0, *shape), peers, 1e-3)
+    loss = partial(ours, "distil", teacher, student, 0, *shape)
+    race("Distillation loss", loss, peers, 1e-3)
+    whole: Peers = {
+        "JAX": jitted(partial(textbook_loss, jax.nn.log_softmax, jnp.exp), teacher, student),
+        "PyTorch": partial(
+            textbook_loss, torch.log_softmax, torch.exp, *map(torch.as_tensor, (teacher, student))
+        ),
+    }
+    race("Against log_softmax of all tokens", loss, whole, 1e-3)
     peers = {"JAX": jitted(with_gradient, teacher, student), "PyTorch": partial(by_torch, True)}
     race(
         "With its gradient",

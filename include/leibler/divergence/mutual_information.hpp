@@ -116,7 +116,7 @@ auto mutual_information(const Table& table, const KlOptions& options = {}) {
     if constexpr (std::floating_point<S>) {
         if ((value > 0 || is_logits) && value < least_information<is_logits>) {
             const double top = largest<double>(view(cells));
-            const double factor = 1 / power_of_two_below(max(top, pseudocount));
+            const double factor = 1 / power_of_two_below(std::max(top, pseudocount));
             const DoubleDouble precise = table_information<DoubleDouble>(shape, [&](Index at) {
                 const DoubleDouble cell = view(cells)[at];
                 return is_logits ? exp(cell - top) : cell * factor + pseudocount * factor;
@@ -141,7 +141,7 @@ auto mutual_information(const Table& table, const KlOptions& options = {}) {
     }
     double top = pseudocount;
     for (const auto& cell : stored) {
-        top = max(top, cell.second);
+        top = std::max(top, cell.second);
     }
     check.value(top > 0, "the table has a total of zero; expected a total above 0");
     const double factor = 1 / power_of_two_below(top);
