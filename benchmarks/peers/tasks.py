@@ -148,7 +148,8 @@ def by_tree(xs: Any, ys: Any, balanced: bool) -> float:
 def samples(ours: Ours) -> None:
     for count in (10_000, 100_000, 1_000_000):
         for dimension in (1, 5)[: 1 if count > 100_000 else 2]:
-            xs, ys = (RANDOM.normal(*at, (count, dimension)) for at in ((0, 1), (0.5, 1.2)))
+            xs = RANDOM.normal(0, 1, (count, dimension))
+            ys = RANDOM.normal(0.5, 1.2, (count, dimension))
             call = partial(ours, "from_samples", xs, ys, dimension, count, np.zeros(1))
             peers: Peers = {"SciPy": partial(by_tree, xs, ys, False)}
             peers["SciPy, balanced"] = partial(by_tree, xs, ys, True)
@@ -214,8 +215,8 @@ def designs(ours: Ours) -> None:
                 costs.append(seconds * np.mean(errors**2))
                 covered = np.sum(abs(values - truth) < 1.96 * errors)
                 print(
-                    f"Eight schools, {proposal}, {draws:,} {name} draws: {covered} of {seeds} covered,"
-                    f" speed-up {costs[0] / costs[-1]:.2f}"
+                    f"Eight schools, {proposal}, {draws:,} {name} draws:"
+                    f" {covered} of {seeds} covered, speed-up {costs[0] / costs[-1]:.2f}"
                 )
 
 
