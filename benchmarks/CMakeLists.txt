@@ -14,3 +14,7 @@ target_link_libraries(ours PRIVATE leibler_own)
 add_library(tasks MODULE tasks.cpp)
 target_link_libraries(tasks PRIVATE leibler_own)
 set_target_properties(tasks PROPERTIES VISIBILITY_INLINES_HIDDEN ON)
+
+find_package(OpenMP QUIET)
+add_executable(scale scale/ours.cpp)
+target_link_libraries(scale PRIVATE leibler_own $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)

@@ -1,8 +1,16 @@
 # The tests compile and run all of these in one program, so beside them each is built only by name.
+find_package(OpenMP QUIET)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source ${sources})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE leibler_own)
+  target_link_libraries(${name} PRIVATE leibler_own $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
   set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ${LEIBLER_BUILD_TESTS})
 endforeach()
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_FOUND)
+  add_executable(shards EXCLUDE_FROM_ALL mpi/shards.cpp)
+  target_link_libraries(shards PRIVATE leibler_own MPI::MPI_CXX)
+endif()

@@ -6,16 +6,18 @@ target_include_directories(test_support INTERFACE .)
 target_compile_definitions(test_support INTERFACE LEIBLER_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
                                                  CATCH_CONFIG_FAST_COMPILE)
 target_link_libraries(test_support INTERFACE leibler_own Catch2::Catch2WithMain)
+# Nearly all the time goes to compiling. These keep what changes results at -O2: fused products and
+# strict aliasing.
+target_compile_options(test_support INTERFACE
+  $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O1 -fexpensive-optimizations -fstrict-aliasing>)
 
 file(GLOB sources CONFIGURE_DEPENDS
      support/*.cpp math/*.cpp autodiff/*.cpp random/*.cpp transforms/*.cpp distributions/*.cpp divergence/*.cpp
      model/*.cpp bounds/*.cpp inference/*.cpp)
+set(LEIBLER_SKIPPED_TESTS "^$" CACHE STRING "A regular expression for the test files to leave out")
+list(FILTER sources EXCLUDE REGEX "${LEIBLER_SKIPPED_TESTS}")
 add_executable(leibler_tests ${sources})
 target_link_libraries(leibler_tests PRIVATE test_support $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
-# Nearly all the time goes to compiling. These keep what changes results at -O2: fused products and
-# strict aliasing.
-target_compile_options(leibler_tests PRIVATE
-  $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O1 -fexpensive-optimizations -fstrict-aliasing>)
 target_precompile_headers(leibler_tests PRIVATE support/testing.hpp)
 # With CMAKE_UNITY_BUILD the tests form three units, which saves time on a machine with few cores.
 set_target_properties(leibler_tests PROPERTIES UNITY_BUILD_MODE GROUP)
@@ -42,4 +44,5 @@ add_test(NAME heap COMMAND heap_tests)
 
 add_subdirectory(docs)
 add_subdirectory(misuse)
+add_subdirectory(mpi)
 add_subdirectory(packaging)

@@ -64,11 +64,15 @@
 #include <leibler/inference/options.hpp>
 #include <leibler/inference/posterior.hpp>
 #include <leibler/inference/progress_bar.hpp>
+#include <leibler/model/batch.hpp>
 #include <leibler/model/functions.hpp>
 #include <leibler/model/joint.hpp>
+#include <leibler/model/minibatch.hpp>
 #include <leibler/model/model.hpp>
 #include <leibler/model/parameters.hpp>
+#include <leibler/model/rows.hpp>
 #include <leibler/random/rng.hpp>
+#include <leibler/random/sample.hpp>
 #include <leibler/transforms/cholesky_correlation.hpp>
 #include <leibler/transforms/compose.hpp>
 #include <leibler/transforms/elementwise.hpp>

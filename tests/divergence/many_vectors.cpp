@@ -156,3 +156,32 @@ TEST_CASE("Pairwise KL takes logits, pseudocounts and empty sets", "[pairwise]")
     CHECK_ERROR(invalid_argument, lb::pairwise_kl_divergence(M{{1}, {1}}, M{{1}}), "size 2",
                 "size 1");
 }
+
+TEST_CASE("Threads never change many divergences or draws", "[threads][long]") {
+    Inputs inputs(46);
+    const Eigen::MatrixXd p = inputs.matrix(120, 600, 0, 1);
+    Eigen::MatrixXd q = inputs.matrix(120, 600, 0, 1);
+    const Logits a = p.transpose().cast<float>();
+    const Logits b = q.transpose().cast<float>();
+    const auto results = [&](int threads) {
+        lb::Rng rng(46);
+        return std::tuple{
+            lb::pairwise_kl_divergence(p, q, {.threads = threads}),
+            Eigen::VectorXd(lb::kl_divergence(p.colwise(), q.colwise(), {.threads = threads})),
+            lb::distillation_loss(a, b, {.threads = threads}),
+            Eigen::VectorXd(lb::sample(lb::Gamma{2.0, 1.0}, rng, 50'000, {.threads = threads}))};
+    };
+    const auto serial = results(1);
+    const bool same = serial == results(3);
+    CHECK(same);
+    CHECK(std::get<0>(serial)(599, 599) == near(defined_kl(p.col(599), q.col(599))));
+    CHECK(std::get<1>(serial)[599] == near(defined_kl(p.col(599), q.col(599))));
+    const Eigen::VectorXd& draws = std::get<3>(serial);
+    CHECK(draws.mean() == near(2, 0, 0.025));
+    CHECK(draws[0] != draws[16'384]);
+
+    q(3, 590) = q(7, 300) = -1;
+    CHECK_ERROR(domain_error, lb::kl_divergence(p.colwise(), q.colwise(), {.threads = 3}),
+                "q[7, 300]");
+    CHECK_ERROR(domain_error, lb::pairwise_kl_divergence(p, p, {.threads = 0}), "threads is 0");
+}

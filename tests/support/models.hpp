@@ -47,7 +47,7 @@ template <class Model>
 std::int64_t check_lanes(const Model& model, const Eigen::VectorXd& centre, double spread = 0.2) {
     const Eigen::MatrixXd points =
         Inputs(8).matrix(centre.size(), 19, -spread, spread).colwise() + centre;
-    auto target = lb::detail::target_on<lb::detail::Space::unconstrained>(model);
+    auto target = model.template target<lb::detail::Space::unconstrained>();
     const lb::detail::Evaluation plain = target.values(points);
     const lb::detail::Evaluation recorded = target.gradients(points);
     const auto f = [&](const Eigen::VectorXd& point) { return model.log_density(point); };

@@ -14,6 +14,26 @@ struct Evaluation {
     Eigen::MatrixXd outputs;    ///< what else the function reported, one column a point
     std::int64_t reruns = 0;    ///< points that left their first pass at a branch
     std::string failure;        ///< the first such message
+
+    Evaluation() = default;
+    Evaluation(Index points, Index differentiated, Index output_count)
+        : values(points), gradients(differentiated, points), outputs(output_count, points) {}
+
+    template <class Visit>
+    void for_each_array(const Visit& visit) {
+        visit(values);
+        visit(gradients);
+        visit(outputs);
+    }
+
+    /// Copies the numbers of some of the points.
+    void place(Index first, const Evaluation& part) {
+        std::copy_n(part.values.data(), part.values.size(), values.data() + first);
+        std::copy_n(part.gradients.data(), part.gradients.size(),
+                    gradients.data() + first * gradients.rows());
+        std::copy_n(part.outputs.data(), part.outputs.size(),
+                    outputs.data() + first * outputs.rows());
+    }
 };
 
 /// Takes the inputs, and may append more results to `outputs`.
@@ -26,10 +46,7 @@ public:
     Evaluation run(const LaneFunction& function, const Points& points, Index differentiated,
                    Index output_count = 0) {
         const TapeInUse in_use(tape_);
-        Evaluation result;
-        result.values.resize(points.cols());
-        result.gradients.resize(differentiated, points.cols());
-        result.outputs.resize(output_count, points.cols());
+        Evaluation result(points.cols(), differentiated, output_count);
         inputs_.resize(std::size_t(points.rows()));
         for (Index first = 0; first < points.cols(); first += pass_width) {
             int count = int(std::min<Index>(pass_width, points.cols() - first));
@@ -165,6 +182,25 @@ Var record_plain_call(const Var* inputs, Index size, const Function& function) {
         tape.link(result, inputs[k].term, &slopes[k]);
     }
     return Var(Term{1, result});
+}
+
+/// The same for a function that takes the points of all lanes at once, and gives an `Evaluation`.
+template <class Matrix, class Function>
+Var record_batched_call(const Var* inputs, Index size, const Function& function) {
+    Matrix points(size, std::popcount(Tape::current()->active));
+    Index next = 0;
+    for (unsigned rest = Tape::current()->active; rest != 0; rest &= rest - 1, ++next) {
+        for (Index k = 0; k < size; ++k) {
+            points(k, next) = inputs[k].term.at(std::countr_zero(rest));
+        }
+    }
+    const Evaluation at = function(points);
+    next = 0;
+    return record_plain_call(inputs, size,
+                             [&](const Eigen::VectorXd& /*point*/, Eigen::VectorXd& gradient) {
+                                 gradient = at.gradients.col(next);
+                                 return at.values[next++];
+                             });
 }
 
 }  // namespace leibler::detail

@@ -17,20 +17,19 @@ struct ModelEstimate : Estimate {
 /// a draw the bound is `-inf`, and NaN throws. Memory does not grow with the number of draws.
 template <class Proposal, class LogJoint, RandomEngine Engine>
 requires(!detail::DeclaredModel<LogJoint>) Estimate
-    elbo(const Proposal& q, LogJoint&& log_joint, Engine& engine,
-         const MonteCarloOptions& options = {}) {
+    elbo(const Proposal& q, LogJoint&& log_joint, Engine& engine, MonteCarloOptions options = {}) {
     const detail::Check check("elbo");
-    return detail::mean_over_streams<Proposal>(check, engine, options,
-                                               detail::LogRatios(check, q, log_joint, engine));
+    const detail::LogRatios ratios(check, q, log_joint, engine, options.threads);
+    return detail::mean_over_streams<Proposal>(check, engine, options, ratios);
 }
 
 /// The same for a `Model`. A proposal that ranges over all real numbers draws the unconstrained
 /// vector, and the Jacobian is added. Any other, such as a Beta, draws the constrained point.
 template <class Proposal, detail::DeclaredModel M, RandomEngine Engine>
 ModelEstimate elbo(const Proposal& q, const M& model, Engine& engine,
-                   const MonteCarloOptions& options = {}) {
+                   MonteCarloOptions options = {}) {
     const detail::Check check("elbo");
-    const detail::LogRatios ratios(check, q, model, engine);
+    const detail::LogRatios ratios(check, q, model, engine, options.threads);
     return {detail::mean_over_streams<Proposal>(check, engine, options, ratios), ratios.reruns()};
 }
 

@@ -62,7 +62,7 @@ Evaluation sample_gradients(const Check& check, Estimator estimator, Target& tar
         result = target.values(draws.points);
         result.values -= draws.log_densities;
         result.outputs = draws.points;
-        result.gradients = scores(target.runner, q, draws.points);
+        result.gradients = scores(target.own_runner, q, draws.points);
     } else if constexpr (HasPathGradient<Q>) {
         result =
             path_gradients(target, q, estimator == Estimator::sticking_the_landing, rng, count);
@@ -143,14 +143,15 @@ ElboGradient bound_gradient(const Check& check, const Proposal& q, LogJoint& mod
                             Engine& engine, const GradientOptions& options) {
     require_proposal<Proposal, Rng>();
     require_parametric<Proposal>();
-    TargetPool targets(target_for(check, model, q, engine));
+    MonteCarloOptions sampling{options.draws, options.tolerance, options.threads, options.sampling};
+    TargetPool targets(check, target_for(check, model, q, engine), sampling.threads);
     const Estimator estimator =
         checked_estimator<Proposal>(check, options.estimator, targets.first().has_gradient);
     const Index size = parameters_of(q).size();
     check.shape(size > 0, "the proposal has no continuous parameter");
 
     const Index samples_at_once =
-        std::max<Index>(64, draws_at_once(size + targets.first().dimension));
+        std::max<Index>(size < 10'000 ? 64 : 16, draws_at_once(size + targets.first().dimension));
     const Index batch = std::max<Index>(16, samples_at_once / particles / 2 * 2);
     std::atomic<std::int64_t> reruns = 0;
     const auto fill = [&](Rng& stream, std::int64_t first, Values room, GradientMeans& tally) {
@@ -171,8 +172,7 @@ ElboGradient bound_gradient(const Check& check, const Proposal& q, LogJoint& mod
         });
     };
     GradientMeans totals{std::vector(std::size_t(size + 1), GroupedMean(options.sampling))};
-    const MonteCarloOptions sampling{options.draws, options.tolerance, options.threads,
-                                     options.sampling};
+
     ElboGradient result{
         {tally_over_streams<Proposal>(check, engine, sampling, particles, totals, fill), reruns},
         Eigen::VectorXd(size),

@@ -2,7 +2,7 @@
 
 #include <leibler/bounds/detail/enumeration.hpp>
 #include <leibler/divergence/detail/numerical_kl.hpp>
-#include <leibler/model/detail/target.hpp>
+#include <leibler/model/detail/target_for.hpp>
 #include <leibler/model/joint.hpp>
 #include <leibler/random/log_ratio_mean.hpp>
 

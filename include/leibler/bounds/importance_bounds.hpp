@@ -18,8 +18,8 @@ namespace detail {
 
 template <class Proposal, class LogJoint, class Engine>
 Estimate log_power_mean(const Check& check, const Proposal& q, LogJoint& log_joint, double power,
-                        Engine& engine, const MonteCarloOptions& options) {
-    const LogRatios ratios(check, q, log_joint, engine);
+                        Engine& engine, MonteCarloOptions options) {
+    const LogRatios ratios(check, q, log_joint, engine, options.threads);
     if (power == 0) {
         return mean_over_streams<Proposal>(check, engine, options, ratios);
     }
@@ -49,11 +49,11 @@ struct KeptWeights {
 /// 2016). One particle gives the ELBO, and more rise towards log p(x).
 template <class Proposal, class LogJoint, RandomEngine Engine>
 Estimate importance_weighted_elbo(const Proposal& q, LogJoint&& log_joint, Count particles,
-                                  Engine& engine, const MonteCarloOptions& options = {}) {
+                                  Engine& engine, MonteCarloOptions options = {}) {
     using namespace detail;
     const Check check("importance_weighted_elbo");
     const Index k = checked_particles(check, particles);
-    const LogRatios ratios(check, q, log_joint, engine);
+    const LogRatios ratios(check, q, log_joint, engine, options.threads);
     const auto fill = [&](auto& stream, Values values) {
         const Index at_once = std::max<Index>(1, 4096 / k);
         Eigen::ArrayXXd logs;
@@ -73,7 +73,7 @@ Estimate importance_weighted_elbo(const Proposal& q, LogJoint&& log_joint, Count
 /// it is an upper bound, at 0 it is log p(x), and at 1 it is the ELBO.
 template <class Proposal, class LogJoint, RandomEngine Engine>
 Estimate renyi_bound(const Proposal& q, LogJoint&& log_joint, double order, Engine& engine,
-                     const MonteCarloOptions& options = {}) {
+                     MonteCarloOptions options = {}) {
     const detail::Check check("renyi_bound");
     check.element(detail::is_finite(order), {"order"}, order, "a finite value");
     return detail::log_power_mean(check, q, log_joint, 1 - order, engine, options);
@@ -83,7 +83,7 @@ Estimate renyi_bound(const Proposal& q, LogJoint&& log_joint, double order, Engi
 /// q covers the tails of the posterior.
 template <class Proposal, class LogJoint, RandomEngine Engine>
 Estimate chi_square_upper_bound(const Proposal& q, LogJoint&& log_joint, Engine& engine,
-                                const MonteCarloOptions& options = {}) {
+                                MonteCarloOptions options = {}) {
     return detail::log_power_mean(detail::Check("chi_square_upper_bound"), q, log_joint, 2, engine,
                                   options);
 }
@@ -95,10 +95,11 @@ Evidence log_evidence(const Proposal& q, LogJoint&& log_joint, Engine& engine,
                       MonteCarloOptions options = {}) {
     using namespace detail;
     const Check check("log_evidence");
-    const LogRatios ratios(check, q, log_joint, engine);
+    const LogRatios ratios(check, q, log_joint, engine, options.threads);
     if (options.tolerance && !options.draws) {
         options.draws = 10'000'000;
     }
+    check.memory(options.draws ? 4 * double(options.draws->value) : 0, "keeping the weights");
     KeptWeights kept{{options.sampling, 1}};
     Evidence evidence{tally_over_streams<Proposal>(check, engine, options, 1, kept, adding(ratios)),
                       infinity<double>, 0};

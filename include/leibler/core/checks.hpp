@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdlib>
 #include <leibler/core/arrays.hpp>
 #include <leibler/core/errors.hpp>
 #include <optional>
@@ -104,13 +105,34 @@ public:
         fail<std::runtime_error>(function_, ": ", parts...);
     }
 
-    /// A number of draws.
-    Index count(Count draws) const {
+    /// Refuses a request for so many `double`s that the system would not grant them. No page is
+    /// touched.
+    template <class... Parts>
+    void memory(double numbers, const Parts&... what) const {
+        if (const double bytes = 8 * numbers; bytes > 0x1p28 && !can_allocate(bytes)) [[unlikely]] {
+            fail<std::length_error>(function_, ": ", what..., " would need ",
+                                    std::ceil(bytes / 1e8) / 10,
+                                    " GB; expected a request that fits in memory");
+        }
+    }
+
+    /// A number of draws, with `each` numbers in one.
+    Index count(Count draws, Index each = 1) const {
         element(draws.value >= 0, {"count"}, draws.value, "0 or more draws");
+        memory(double(draws.value) * double(each) / 2, draws.value,
+               " draws");  // they may be floats
+
         return Index(draws.value);
     }
 
 private:
+    LEIBLER_NOINLINE static bool can_allocate(double bytes) {
+        void* volatile const block = bytes < 0x1p46 ? std::malloc(std::size_t(bytes)) : nullptr;
+        const bool granted = block != nullptr;
+        std::free(block);
+        return granted;
+    }
+
     template <class Error, class... Parts>
     LEIBLER_INLINE bool reject(const Parts&... parts) const {
         if (verdict_ == nullptr) {

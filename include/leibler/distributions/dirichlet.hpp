@@ -110,8 +110,8 @@ public:
     /// One draw a column.
     template <RandomEngine Engine>
     auto sample(Engine& engine, Count count) const {
-        return draw<Eigen::Matrix<S, Dim, Eigen::Dynamic>>(detail::Check("Dirichlet").count(count),
-                                                           engine);
+        return draw<Eigen::Matrix<S, Dim, Eigen::Dynamic>>(
+            detail::Check("Dirichlet").count(count, dimension()), engine);
     }
 
     S entropy() const {

@@ -71,7 +71,7 @@ public:
     template <RandomEngine Engine>
     auto sample(Engine& engine, Count count) const {
         Eigen::Matrix<typename D::Value, rows, Eigen::Dynamic> draws(
-            dimension(), detail::Check("Independent").count(count));
+            dimension(), detail::Check("Independent").count(count, dimension()));
         elements_.sample_into(draws.data(), count.value, engine);
         return draws;
     }
@@ -79,7 +79,10 @@ public:
     Scalar entropy() const { return detail::total(elements_.entropy()); }
     Eigen::Matrix<Scalar, rows, 1> mean() const { return elements_.mean().reshaped(); }
     Eigen::Matrix<Scalar, rows, 1> variance() const { return elements_.variance().reshaped(); }
-    Eigen::Matrix<Scalar, rows, rows> covariance() const { return variance().asDiagonal(); }
+    Eigen::Matrix<Scalar, rows, rows> covariance() const {
+        detail::Check("Independent").memory(detail::square(double(dimension())), "the covariance");
+        return variance().asDiagonal();
+    }
 
 private:
     template <class Law, class T>

@@ -78,7 +78,7 @@ public:
     /// One draw a column.
     template <RandomEngine Engine>
     auto sample(Engine& engine, Count count) const {
-        return draw<Eigen::Dynamic>(detail::Check(family).count(count), engine);
+        return draw<Eigen::Dynamic>(detail::Check(family).count(count, dimension()), engine);
     }
 
     S entropy() const {
@@ -89,6 +89,8 @@ public:
     Vector variance() const { return diagonal() + factor().rowwise().squaredNorm(); }
 
     Eigen::Matrix<S, Dim, Dim> covariance() const {
+        detail::Check(family).memory(detail::square(double(dimension())), "the covariance");
+        const detail::SerialProducts serial(scale_.factor().size());
         Eigen::Matrix<S, Dim, Dim> matrix = factor() * factor().transpose();
         matrix.diagonal() += diagonal();
         return matrix;

@@ -109,7 +109,7 @@ public:
         using Draw = typename Types::template Draw<Rng>;
         using Pool =
             Eigen::Matrix<scalar_t<Draw>, Number<Draw> ? 1 : Eigen::Dynamic, Eigen::Dynamic>;
-        detail::Check(family).count(count);
+        detail::Check(family).count(count, rows_of_draw());
         auto&& rng = detail::bulk_engine(engine);
         const Eigen::ArrayX<std::int64_t> picks = choice_.sample(rng, count);
         Eigen::ArrayX<Index> next = Eigen::ArrayX<Index>::Zero(choice_.classes());

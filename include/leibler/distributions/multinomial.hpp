@@ -77,7 +77,7 @@ public:
     auto sample(Engine& engine, Count count) const {
         auto&& rng = detail::bulk_engine(engine);
         return draw<detail::pack_t<double>, Eigen::Matrix<std::int64_t, Classes, Eigen::Dynamic>>(
-            detail::Check("Multinomial").count(count), rng);
+            detail::Check("Multinomial").count(count, dimension()), rng);
     }
 
     /// The mean of `-log_density`, with each class's term summed under its binomial distribution.

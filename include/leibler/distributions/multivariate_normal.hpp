@@ -48,7 +48,7 @@ public:
     template <RandomEngine Engine>
     auto sample(Engine& engine, Count count) const {
         return draw<Eigen::Matrix<S, Dim, Eigen::Dynamic>>(
-            detail::Check("MultivariateNormal").count(count), engine);
+            detail::Check("MultivariateNormal").count(count, dimension()), engine);
     }
 
     S entropy() const {

@@ -66,7 +66,7 @@ public:
     auto sample(Engine& engine, Count count) const {
         auto&& rng = detail::bulk_engine(engine);
         return draw<detail::pack_t<S>, Eigen::Matrix<S, Dim, Eigen::Dynamic>>(
-            detail::Check(family).count(count), rng);
+            detail::Check(family).count(count, dimension()), rng);
     }
 
     S entropy() const {

@@ -23,10 +23,10 @@ struct KullbackLeibler {
 
     template <class P, class Q, std::floating_point S>
     static void by_lane(Forms<false, false> /*forms*/, const P& ps, const Q& qs, S pseudocount,
-                        S* result) {
+                        Index first, Index count, S* result) {
         constexpr Index lanes = lane_count<pack_t<S>>;
-        if (ps.count() >= lanes && (ps.length() < 2 * lanes || (P::lie_across && Q::lie_across))) {
-            weights_kl_by_lane(ps, qs, pseudocount, result);
+        if (count >= lanes && (ps.length() < 2 * lanes || (P::lie_across && Q::lie_across))) {
+            weights_kl_by_lane(ps, qs, pseudocount, first, count, result);
         }
     }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <leibler/core/buffers.hpp>
+#include <leibler/core/parallel.hpp>
 #include <leibler/math/logits_kl.hpp>
 
 // The loss that trains a student on a teacher's logits.
@@ -17,6 +18,8 @@ struct DistillationOptions {
     Output<S> per_token = {};
     /// Receives the gradient of the loss in the student's logits, and may be those logits.
     Output<S> gradient = {};
+    /// Takes effect in a program compiled with OpenMP, and never changes the result.
+    Count threads = 1;
 };
 
 namespace detail {
@@ -108,16 +111,14 @@ auto distillation_loss(
 
     const auto& teachers = readable(teacher);
     const auto& students = readable(student);
-    std::array<std::vector<S>, 2> scratch;
-    CompensatedSum<double> sum;
-    for (Index token = 0; token < shape.rows; ++token) {
+    const auto of_token = [&](Index token, std::array<std::vector<S>, 2>& scratch) {
         const bool counts = options.token_mask.includes(token);
         double divergence = 0;
         if (counts) {
             const auto p = token_logits(check, "teacher", teachers, token, classes, scratch[0]);
             const auto q = token_logits(check, "student", students, token, classes, scratch[1]);
             const LogitsKl<S> kl = logits_kl<pack_t<S>>(check, p, q, 1 / options.temperature);
-            sum.add(divergence = kl.divergence);
+            divergence = kl.divergence;
             if (gradient) {
                 scratch[1].resize(in_place ? scratch[1].size() : classes.size());
                 logits_kl_gradient(p.values, q.values, kl, 1 / double(tokens),
@@ -134,7 +135,22 @@ auto distillation_loss(
         if (per_token) {
             per_token(token, 0) = S(divergence);
         }
-    }
+        return divergence;
+    };
+    const int threads = checked_threads(check, options.threads);
+    std::vector<std::array<std::vector<S>, 2>> scratches(static_cast<std::size_t>(threads));
+    std::array<double, 2048> divergences;
+    CompensatedSum<double> sum;
+    for_each_run(shape.rows, divergences.size(), 1, [&](Index start, Index size, int /*worker*/) {
+        for_each_run(size, 1 + 16'384 / shape.cols, threads,
+                     [&](Index first, Index count, int worker) {
+                         for (Index i = first; i < first + count; ++i) {
+                             divergences[std::size_t(i)] =
+                                 of_token(start + i, scratches[std::size_t(worker)]);
+                         }
+                     });
+        std::for_each_n(divergences.begin(), size, [&](double divergence) { sum.add(divergence); });
+    });
     return S(sum.value() / double(tokens));
 }
 

@@ -9,6 +9,8 @@ namespace detail {
 
 template <class Q, class Finish = std::identity>
 auto fit_by_vargrad(Run& run, Q start, const Finish& finish = {}) {
+    Check("fit").shape(!run.options.batch_size,
+                       "batch_size is set; expected no start, or a Gaussian one");
     VarGradFit<Q> fitter(run, std::move(start));
     const Stop stop = fitter.climb();
     const Q& q = fitter.approximation();
@@ -30,6 +32,8 @@ Posterior<FittedNormal<>> fit_black_box(Run& run) {
     const Eigen::VectorXd ones = Eigen::VectorXd::Ones(size);
 
     if (family == Gaussian::full_rank) {
+        Check("fit").memory(1024 * square(double(size)), "a full-rank Gaussian in ", size,
+                            " dimensions");
         return fit_by_vargrad(run, FullRankFit<Matrix>(mean, ones.asDiagonal()).approximation(),
                               as_fitted_normal);
     }
@@ -50,7 +54,7 @@ template <class M, RandomEngine Engine>
 Posterior<FittedNormal<>> fit(const M& model, Engine& engine, const FitOptions& options = {}) {
     static_assert(detail::DeclaredModel<M>,
                   "fit needs a Model; for a bare callable, call fit(log_joint, start, rng)");
-    detail::Run run(detail::target_on<detail::Space::unconstrained>(model),
+    detail::Run run(model.template target<detail::Space::unconstrained>(),
                     detail::random_word(engine), options);
     if constexpr (M::has_gradient()) {
         return run.finish(detail::fit_gaussian(run));

@@ -15,6 +15,7 @@ struct MixtureOptions {
     /// As in `FitOptions`.
     Count draws = 1000;
     Callback callback = {};
+    Count threads = 1;
 };
 
 /// Fits a mixture of full-rank Gaussians to a posterior with several modes, on the unconstrained
@@ -29,8 +30,10 @@ Posterior<GaussianMixture> fit_mixture(const M& model, Engine& engine,
     check.element(options.components.value > 0, {"components"}, options.components.value,
                   "at least 1");
     check.element(options.searches.value >= 0, {"searches"}, options.searches.value, "0 or more");
-    const FitOptions shared{.draws = options.draws, .callback = options.callback};
-    Run run(target_on<Space::unconstrained>(model), random_word(engine), shared);
+    check_full_rank("fit_mixture", model.dimension());
+    const FitOptions shared{
+        .draws = options.draws, .callback = options.callback, .threads = options.threads};
+    Run run(model.template target<Space::unconstrained>(), random_word(engine), shared);
     MixtureFit<dense_for_t<M>> fitter(run);
     Stop stop = fitter.find_modes(options.searches.value, options.components.value);
     stop = stop == Stop::converged ? fitter.refine() : stop;

@@ -33,7 +33,7 @@ public:
                 target_.function(inputs, &point);
                 return point[std::size_t(elements[std::size_t(k)])];
             };
-            slopes.col(k) = mean_slopes(element, Vector::Zero(slopes.rows()));
+            slopes.col(k) = mean_slopes(Vector::Zero(slopes.rows()), element);
             take_in(slopes.col(k));
         }
         Matrix responses(slopes.cols(), std::ssize(directions_));
@@ -52,8 +52,9 @@ private:
         Vector curved;  ///< H times the step
     };
 
-    /// The gradient of a function's mean over the fixed draws, a little way from the fit.
-    Vector mean_slopes(const LaneFunction& function, const Vector& moved) {
+    /// The gradient of the mean over the fixed draws of a function, or else of the log joint, a
+    /// little way from the fit.
+    Vector mean_slopes(const Vector& moved, const LaneFunction& function = nullptr) {
         const Index size = mean_.size();
         const Vector centre = mean_ + scales_.cwiseProduct(moved.head(size));
         const Vector widths =
@@ -62,7 +63,9 @@ private:
         for (Index j = 0; j < points.cols(); ++j) {
             points.col(j) = centre + widths.cwiseProduct(noise_.col(j));
         }
-        const Matrix gradients = target_.runner.run(function, points, size).gradients;
+        const Matrix gradients =
+            (function ? target_.own_runner.run(function, points, size) : target_.gradients(points))
+                .gradients;
         Vector slopes(2 * size);
         slopes << column_mean(gradients).cwiseProduct(scales_),
             column_mean(gradients.cwiseProduct(noise_)).cwiseProduct(widths);
@@ -82,9 +85,8 @@ private:
             }
             constexpr double reach = 1e-3;
             step /= step.cwiseAbs().maxCoeff();
-            const Vector curved = (mean_slopes(target_.function, -reach * step) -
-                                   mean_slopes(target_.function, reach * step)) /
-                                  (2 * reach);
+            const Vector curved =
+                (mean_slopes(-reach * step) - mean_slopes(reach * step)) / (2 * reach);
             const double curvature = step.dot(curved);
             if (!(curvature > 0) ||
                 directions_.size() > 2000 + 20'000'000 / std::size_t(step.size())) {
@@ -132,8 +134,11 @@ Eigen::MatrixXd linear_response_covariance(const M& model,
             elements.push_back(span.first + i);
         }
     }
+    Check(function).memory(
+        double(elements.size()) * double(std::ssize(elements) + 4 * q.dimension()),
+        "the covariance of ", elements.size(), " elements");
     Rng rng(random_word(engine));
-    return LinearResponse<dense_for_t<M>>(target_on<Space::unconstrained>(model), q.mean(),
+    return LinearResponse<dense_for_t<M>>(model.template target<Space::unconstrained>(), q.mean(),
                                           q.variance().cwiseSqrt(), rng)
         .covariance(elements);
 }

@@ -43,6 +43,8 @@ struct Progress {
     double share_done = 0;
     /// Set in the last call, when the result is ready.
     bool finished = false;
+    /// The size of the minibatch, or 0 for a step on the whole model.
+    Index batch_size = 0;
 };
 
 /// A callable that takes a `Progress`. It returns nothing, or `false` to cancel.
@@ -75,6 +77,10 @@ struct FitOptions {
     Gaussian family = Gaussian::automatic;
     /// Called after each step. Cancelling keeps the best approximation so far.
     Callback callback = {};
+    /// Takes effect in a program compiled with OpenMP, and never changes the result.
+    Count threads = 1;
+    /// For a model `OverRows`: the rows in the first minibatches. By default it suits the model.
+    std::optional<Count> batch_size = std::nullopt;
 };
 
 }  // namespace leibler

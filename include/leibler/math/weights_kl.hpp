@@ -137,10 +137,12 @@ LEIBLER_NOINLINE S rescaled_weights_kl(const Check& check, const NamedVector<P>&
 /// For many vectors that are short, or that lie across memory: each lane holds a pair of its own. A
 /// pair that needs more care gets NaN.
 template <class S, class P, class Q>
-void weights_kl_by_lane(const P& ps, const Q& qs, S pseudocount, S* result) {
+void weights_kl_by_lane(const P& ps, const Q& qs, S pseudocount, Index first, Index count,
+                        S* result) {
     using T = pack_t<S>;
     constexpr S unsettled = limits<S>::quiet_NaN();
-    fill<T>(result, ps.count(), [&](Index at) {
+    fill<T>(result + first, count, [&](Index offset) {
+        const Index at = first + offset;
         const auto totals = sum_terms<T, 2>(ps.length(), [&](Index k) {
             const T p = load<T>(ps.across(k), at);
             const T q = load<T>(qs.across(k), at);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <leibler/autodiff/passes.hpp>
+#include <leibler/model/detail/target.hpp>
 #include <leibler/model/functions.hpp>
 #include <leibler/model/parameters.hpp>
 
@@ -24,6 +24,11 @@ inline constexpr bool brings_gradient = false;
 template <class Function>
 inline constexpr bool brings_gradient<WithGradient<Function>> = true;
 
+template <class Body>
+inline constexpr bool is_over_rows = false;
+template <class Prior, class Likelihood>
+inline constexpr bool is_over_rows<OverRows<Prior, Likelihood>> = true;
+
 /// A callable with one signature. That it takes no `Var` cannot be seen from a call, since an Eigen
 /// vector claims to convert from any other.
 template <class Body>
@@ -37,8 +42,8 @@ enum class Space : unsigned char { unconstrained, constrained };
 }  // namespace detail
 
 /// A log joint density over named, constrained parameters. The body is a generic callable, which is
-/// differentiated automatically; a `WithGradient`; or a callable of `double`s and Eigen vectors,
-/// which has no gradient. It must be pure, since it may be run again.
+/// differentiated automatically; an `OverRows`; a `WithGradient`; or a callable of `double`s and
+/// Eigen vectors, which has no gradient. It must be pure, since it may be run again.
 template <class Body, class... Declarations>
 class Model {
     template <class T>
@@ -61,11 +66,26 @@ public:
                           "and must not be mutable");
         }
         detail::Check("Model").shape(dimension() > 0, "the parameters have no elements");
+        if constexpr (has_rows()) {
+            using Prior = const decltype(body_.log_prior)&;
+            using Likelihood = const decltype(body_.log_likelihood)&;
+            static_assert(
+                std::is_invocable_v<
+                    Prior, const typename Declarations::template Value<autodiff::Var>&...> &&
+                    std::is_invocable_v<
+                        Likelihood, const Rows&,
+                        const typename Declarations::template Value<autodiff::Var>&...>,
+                "the prior of OverRows takes one const auto& for each declared parameter, and its "
+                "likelihood takes a const Rows& before those");
+            detail::Check("OverRows")
+                .element(body_.rows.value >= 0, {"rows"}, body_.rows.value, "0 or more");
+        }
     }
 
     static constexpr bool has_gradient() {
-        return detail::brings_gradient<Body> || takes<autodiff::Var>;
+        return detail::brings_gradient<Body> || has_rows() || takes<autodiff::Var>;
     }
+    static constexpr bool has_rows() { return detail::is_over_rows<Body>; }
 
     /// The size of the unconstrained vector.
     Index dimension() const {
@@ -102,8 +122,7 @@ public:
             .same_size("the point", single ? given.size() : given.rows(), "the model", dimension());
         const Eigen::MatrixXd points =
             given.reshaped(dimension(), single ? 1 : given.cols()).template cast<double>();
-        detail::Evaluation result =
-            detail::PassRunner().run(in_lanes<detail::Space::unconstrained>(), points, dimension());
+        detail::Evaluation result = target<detail::Space::unconstrained>().gradients(points);
         detail::Check("gradient").value(result.failure.empty(), result.failure);
         return std::conditional_t<single, Eigen::VectorXd, Eigen::MatrixXd>(
             std::move(result.gradients));
@@ -140,10 +159,25 @@ public:
 
     /// The model as the tape runs it. Its outputs are the flattened constrained point.
     template <detail::Space Given>
-    detail::LaneFunction in_lanes() const {
-        return [this](const autodiff::Var* inputs, std::vector<autodiff::Var>* outputs) {
+    detail::Target target() const {
+        using autodiff::Var;
+        const auto function = [this](const Var* inputs, std::vector<Var>* outputs) {
             return evaluate<Given>(inputs, outputs);
         };
+        detail::Target made{function,
+                            Given == detail::Space::unconstrained ? dimension() : layout_.size(),
+                            layout_, has_gradient()};
+        if constexpr (has_rows()) {
+            made.rows.count = made.rows.total = body_.rows.value;
+            made.rows.function = [this](const Rows& rows, const Var* inputs) {
+                Var unused = 0;
+                return with_parameters<Given>(
+                    inputs, unused, [&](bool inside, const auto&... values) {
+                        return inside ? Var(body_.log_likelihood(rows, values...)) : Var(0);
+                    });
+            };
+        }
+        return made;
     }
 
 private:
@@ -185,18 +219,13 @@ private:
             use);
     }
 
-    template <detail::Space Given, class T>
-    T evaluate(const T* x, std::vector<T>* outputs = nullptr) const {
-        T log_jacobian = 0;
+    /// Calls `use(whether they meet their constraints, parameters...)`.
+    template <detail::Space Given, class T, class Use>
+    T with_parameters(const T* x, T& log_jacobian, const Use& use) const {
         bool inside = true;
-        const auto use = [&](const auto&... values) {
-            if (outputs != nullptr) {
-                (append(*outputs, values), ...);
-            }
-            return inside ? call_body<T>(values...) + log_jacobian : T(-detail::infinity<double>);
-        };
+        const auto checked_use = [&](const auto&... values) { return use(inside, values...); };
         if constexpr (Given == detail::Space::unconstrained) {
-            return with_constrained(x, log_jacobian, use);
+            return with_constrained(x, log_jacobian, checked_use);
         } else {
             return walk(
                 [&](const auto& declared, const auto&... earlier) {
@@ -204,13 +233,35 @@ private:
                     inside = inside && declared.contains(value, earlier...);
                     return value;
                 },
-                use);
+                checked_use);
         }
+    }
+
+    template <detail::Space Given, class T>
+    T evaluate(const T* x, std::vector<T>* outputs = nullptr) const {
+        T log_jacobian = 0;
+        return with_parameters<Given>(x, log_jacobian, [&](bool inside, const auto&... values) {
+            if (outputs != nullptr) {
+                (append(*outputs, values), ...);
+            }
+            return inside ? call_body<T>(values...) + log_jacobian : T(-detail::infinity<double>);
+        });
     }
 
     template <class T, class... Values>
     T call_body(const Values&... values) const {
-        if constexpr (takes<T>) {
+        if constexpr (has_rows() && detail::Taped<T>) {
+            return T(body_.log_prior(values...));  // the target adds the rows
+        } else if constexpr (has_rows()) {
+            detail::CompensatedSum<T> sum;
+            sum.add(body_.log_prior(values...));
+            const Index rows = sum.value() == -detail::infinity<T> ? 0 : body_.rows.value;
+            detail::for_each_run(rows, detail::rows_in_block(dimension()), 1,
+                                 [&](Index first, Index count, int /*worker*/) {
+                                     sum.add(body_.log_likelihood(Rows(first, count), values...));
+                                 });
+            return sum.value();
+        } else if constexpr (takes<T>) {
             static_assert(Number<decltype(body_(values...))>,
                           "the body of a Model must return one number; sum an array of "
                           "log-densities with log_likelihood");

@@ -59,7 +59,7 @@ inline auto simplex(std::string name, Count size) {
 
 /// The lower Cholesky factor of a correlation matrix. The body receives a square Eigen matrix.
 inline auto cholesky_correlation(std::string name, Count size) {
-    const Index n = detail::checked_size(name, size, 2);
+    const Index n = detail::checked_size(name, size, 2, 2);
     return detail::Declaration<2, detail::Always<CholeskyCorrelation>>{
         {std::move(name), 2, n, n}, n * (n - 1) / 2, {}};
 }

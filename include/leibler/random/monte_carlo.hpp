@@ -29,21 +29,23 @@ Estimate monte_carlo(const Check& check, const MonteCarloOptions& options, Tally
     constexpr std::int64_t fewest_draws_to_trust = 4096;
     const std::int64_t cap = options.draws.value_or(options.tolerance ? 100'000'000 : 10'000).value;
     const double tolerance = options.tolerance.value_or(1);
-    const std::int64_t threads = options.threads.value;
+    const int threads = checked_threads(check, options.threads);
     check.element(cap > 0, {"draws"}, cap, "at least 1");
     check.element(tolerance > 0, {"tolerance"}, tolerance, "a value above 0");
-    check.element(threads > 0, {"threads"}, threads, "at least 1");
 
+    std::int64_t blocks_for_thread = 64;
+    if constexpr (requires { total.means.size(); }) {  // a tally of many means is large
+        blocks_for_thread = std::clamp<std::int64_t>(10'000 / std::ssize(total.means), 1, 64);
+    }
     const Tally empty = total;
     std::vector<Tally> results;
     std::int64_t done = 0;
     for (std::int64_t goal = options.tolerance ? std::min(cap, fewest_draws_to_trust) : cap;;) {
         while (done < goal) {
-            const std::int64_t blocks =
-                std::min(threads == 1 ? 1 : 64 * std::min<std::int64_t>(threads, 1024),
-                         (goal - done - 1) / draws_in_block + 1);
+            const std::int64_t blocks = std::min(threads == 1 ? 1 : threads * blocks_for_thread,
+                                                 (goal - done - 1) / draws_in_block + 1);
             results.assign(std::size_t(blocks), empty);
-            for_each_block(blocks, int(std::min(threads, blocks)), [&](Index i) {
+            for_each_block(blocks, threads, [&](Index i, int /*worker*/) {
                 const std::int64_t first = done + i * draws_in_block;
                 std::array<double, draws_in_block> room;
                 fill(first, Values(room.data(), std::min(draws_in_block, cap - first)),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <leibler/core/concepts.hpp>
+#include <leibler/core/parallel.hpp>
 #include <leibler/random/rng.hpp>
 
 // Draws from a proposal, with an engine that may follow a `Design`.
@@ -70,6 +71,7 @@ auto many_draws(const Proposal& q, Rng& rng, Index count) {
     Batch draws;
     if constexpr (requires(DesignedNormals<> normals) { from_normals(q, normals); }) {
         DesignedNormals<> normals(source, count);
+        const SerialProducts serial(std::numeric_limits<Index>::max());
         draws = from_normals(q, normals);
         source.advance(count);
     } else {

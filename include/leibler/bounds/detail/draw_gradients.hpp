@@ -1,7 +1,7 @@
 #pragma once
 
 #include <leibler/bounds/detail/reparameterisation.hpp>
-#include <leibler/model/detail/target.hpp>
+#include <leibler/model/detail/target_for.hpp>
 
 // Gradients in a proposal's parameters, with one column for each draw.
 namespace leibler::detail {
@@ -61,14 +61,14 @@ Evaluation path_gradients(Target& target, const Q& q, bool sticks_the_landing, R
         seeds(j) = designed ? double(designed.sample() + j) : double(rng() >> 11);
     }
     designed.advance(count);
-    return in_parameters(target.runner, q, seeds, target.dimension,
+    return in_parameters(target.own_runner, q, seeds, target.dimension,
                          [&](const auto& taped, const Var* seed, std::vector<Var>* outputs) {
                              LaneNoise noise(*seed, designed.design());
                              const auto z = reparameterised(taped, noise);
                              flatten(z, *outputs);
                              const Var own = sticks_the_landing ? Var(q.log_density(z))
                                                                 : Var(taped.log_density(z));
-                             return target.function(outputs->data(), nullptr) - own;
+                             return target.on_tape(outputs->data()) - own;
                          });
 }
 

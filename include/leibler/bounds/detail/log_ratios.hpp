@@ -1,7 +1,7 @@
 #pragma once
 
 #include <atomic>
-#include <leibler/model/detail/target.hpp>
+#include <leibler/model/detail/target_for.hpp>
 #include <leibler/model/joint.hpp>
 #include <leibler/random/log_ratio_mean.hpp>
 #include <list>
@@ -13,7 +13,12 @@ namespace leibler::detail {
 /// Lends each thread a copy of a target, whose tape is then used again.
 class TargetPool {
 public:
-    explicit TargetPool(Target first) : first_(std::move(first)) {}
+    /// A target that divides its own work takes the threads over.
+    TargetPool(const Check& check, Target first, Count& threads) : first_(std::move(first)) {
+        if (first_.divides_itself()) {
+            first_.use_threads(checked_threads(check, std::exchange(threads, 1)));
+        }
+    }
 
     const Target& first() const { return first_; }
 
@@ -44,7 +49,8 @@ template <class Proposal, class LogJoint>
 class LogRatios {
 public:
     template <class Engine>
-    LogRatios(const Check& check, const Proposal& q, LogJoint& log_joint, const Engine& /*engine*/)
+    LogRatios(const Check& check, const Proposal& q, LogJoint& log_joint, const Engine& /*engine*/,
+              Count& /*threads*/)
         : check_(check), q_(q), log_joint_(log_joint) {
         require_proposal<Proposal, Engine>();
         static_assert(
@@ -65,19 +71,20 @@ private:
     LogJoint& log_joint_;
 };
 
-template <class Proposal, DeclaredModel M>
+template <class Proposal, class M>
+requires DeclaredModel<M> || AdaptedModel<M>
 class LogRatios<Proposal, M> {
 public:
     template <class Engine>
-    LogRatios(const Check& check, const Proposal& q, M& model, const Engine& engine)
-        : check_(check),
-          q_(q),
-          targets_((require_proposal<Proposal, Engine>(), target_for(check, model, q, engine))) {}
+    LogRatios(const Check& check, const Proposal& q, M& model, const Engine& engine, Count& threads)
+        : check_(check), q_(q), targets_(check, target_for(check, model, q, engine), threads) {
+        require_proposal<Proposal, Engine>();
+    }
 
     template <class Engine>
     void operator()(Engine& engine, Values values) const {
         targets_.lend([&](Target& target) {
-            const Index batch = draws_at_once(target.dimension);
+            const Index batch = draws_at_once(target.dimension) * (target.divides_itself() ? 8 : 1);
             for (Index first = 0; first < values.size(); first += batch) {
                 auto ratios = values.segment(first, std::min(batch, values.size() - first));
                 const FlatDraws draws = flat_draws(q_, engine, ratios.size());
@@ -104,7 +111,8 @@ private:
 };
 
 template <class Proposal, class LogJoint, class Engine>
-LogRatios(const Check&, const Proposal&, LogJoint&, const Engine&) -> LogRatios<Proposal, LogJoint>;
+LogRatios(const Check&, const Proposal&, LogJoint&, const Engine&, Count&)
+    -> LogRatios<Proposal, LogJoint>;
 
 inline Index checked_particles(const Check& check, Count particles) {
     check.element(particles.value > 0 && particles.value <= 0x100'0000, {"particles"},

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <leibler/core/checks.hpp>
+#include <leibler/core/parallel.hpp>
 #include <leibler/core/tags.hpp>
 #include <leibler/distributions/detail/checked_arguments.hpp>
 #include <leibler/math/elementwise.hpp>
@@ -72,6 +73,7 @@ public:
     }
 
     Matrix matrix() const {
+        const SerialProducts serial(lower_.size());
         return form_ == Form::plain ? given_ : Matrix(lower_ * lower_.transpose());
     }
 

@@ -28,6 +28,7 @@ Eigen::Matrix<DoubleDouble, Dim, Dim> precise_matrix(const Covariance<S, Dim>& c
 template <class S, int P, int Q>
 LEIBLER_NOINLINE S close_covariance_kl(const Covariance<S, P>& p, const Covariance<S, Q>& q) {
     const Index n = q.dimension();
+    const SerialProducts serial(n * n);
     typename Covariance<S, Q>::Matrix m = p.given() - q.given();
     if (p.form() == q.form() && m.isZero(0)) {
         return 0;

@@ -9,6 +9,7 @@ template <class A, class B>
 auto product(const A& a, const B& b) {
     using S = typename A::Scalar;
     if constexpr (Ieee<S>) {
+        const SerialProducts serial(std::max(a.size(), b.size()));
         return (a * b).eval();
     } else {
         return a.lazyProduct(b).eval();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <leibler/core/parallel.hpp>
 #include <leibler/math/elementwise.hpp>
 #include <leibler/math/tabulate.hpp>
 
@@ -89,6 +90,7 @@ void for_each_run_of_columns(Matrix& matrix, const Visit& visit) {
         visit(0, matrix);
     } else {
         constexpr Index run = 256;
+        const SerialProducts serial(matrix.size());
         for (Index first = 0; first < matrix.cols(); first += run) {
             visit(first, matrix.middleCols(first, std::min(run, matrix.cols() - first)));
         }

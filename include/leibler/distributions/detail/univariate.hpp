@@ -132,7 +132,7 @@ public:
     /// An array of `count` draws. With array parameters, each column is one draw of all elements.
     template <RandomEngine Engine>
     auto sample(Engine& engine, Count count) const {
-        Check(family).count(count);
+        Check(family).count(count, element_count());
         if constexpr (std::is_void_v<Elements>) {
             Eigen::ArrayX<Value> draws(count.value);
             sample_into(draws.data(), count.value, engine);

@@ -17,7 +17,7 @@ inline double log_mean_over_ball(double a, double half_radius2, double half_cent
         const double log_mass = centre > radius ? log_normal_tail(centre - radius) +
                                                       (a - 0.5) * std::log(radius / centre)
                                                 : -ln2<double>();
-        return log_mass + half_centre2 - a * std::log(half_radius2) + std::lgamma(a + 1);
+        return log_mass + half_centre2 - a * std::log(half_radius2) + log_gamma(a + 1);
     }
     // The Poisson mixture for a noncentral chi-squared cdf, gathered by powers of the radius.
     double sum = 1;
@@ -50,6 +50,7 @@ public:
                                            const std::vector<double>& repeats) {
         const Eigen::VectorXd mean = points.rowwise().mean();
         Matrix centred = points.colwise() - mean;
+        const SerialProducts serial(centred.size());
         const Matrix covariance = centred * centred.transpose() / double(points.cols());
         Verdict verdict;
         Factor factor(Check("", &verdict), "", covariance, points.rows());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <leibler/core/parallel.hpp>
 #include <leibler/core/tags.hpp>
 #include <leibler/divergence/detail/sparse_weights.hpp>
 #include <leibler/math/weight_pair.hpp>
@@ -11,6 +12,8 @@ namespace leibler {
 struct KlOptions {
     /// Added to every weight of both vectors before they are normalised.
     double pseudocount = 0;
+    /// For many vectors, in a program compiled with OpenMP. It never changes the result.
+    Count threads = 1;
 };
 
 namespace detail {
@@ -126,17 +129,24 @@ auto over_vectors(const Measure& measure, const P& p, const Q& q, const KlOption
     const auto pseudocount = checked_pseudocount<lane_t<S>, P, Q>(check, options);
     Eigen::Array<S, decltype(a)::count_at_compile_time, 1> result;
     result.setConstant(a.count(), limits<S>::quiet_NaN());
-    if constexpr (requires {
-                      measure.by_lane(forms_t<P, Q>{}, a, b, pseudocount, result.data());
-                  }) {
-        measure.by_lane(forms_t<P, Q>{}, a, b, pseudocount, result.data());
-    }
-    for (Index j = 0; j < result.size(); ++j) {
-        if (is_nan(result[j])) {
-            result[j] =
-                measure.template of_vectors<S>(check, forms_t<P, Q>{}, a[j], b[j], pseudocount);
+    const auto some_vectors = [&](Index first, Index count, int /*worker*/) {
+        if constexpr (requires {
+                          measure.by_lane(forms_t<P, Q>{}, a, b, pseudocount, first, count,
+                                          result.data());
+                      }) {
+            measure.by_lane(forms_t<P, Q>{}, a, b, pseudocount, first, count, result.data());
         }
-    }
+        for (Index j = first; j < first + count; ++j) {
+            if (is_nan(result[j])) {
+                result[j] =
+                    measure.template of_vectors<S>(check, forms_t<P, Q>{}, a[j], b[j], pseudocount);
+            }
+        }
+    };
+    const bool by_lane = a.lie_across && b.lie_across;
+    const Index length = std::max<Index>(by_lane ? 64 : 1, 32'768 / a.length() / 16 * 16);
+    const int threads = checked_threads(check, options.threads);
+    for_each_run(a.count(), length, std::floating_point<S> ? threads : 1, some_vectors);
     return result;
 }
 

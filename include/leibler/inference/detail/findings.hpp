@@ -22,8 +22,8 @@ Findings conclude(Run& run, std::string method, Stop stop, const Draw& draw,
     WeightedDraws draws =
         weigh_draws(run, std::function<FlatDraws(Index, bool)>(draw), stretches, fewest, refining);
     std::vector<Index> kept = resample(draws.weights, run.options.draws.value, run.rng);
-    return {run.target.layout, std::move(method), stop, std::exchange(run.trace, {}),
-            std::move(draws),  std::move(kept)};
+    return {run.target.layout, std::move(method), stop,
+            run.take_trace(),  std::move(draws),  std::move(kept)};
 }
 
 /// Why the result should not be trusted, or nothing.

@@ -21,7 +21,14 @@ using dense_for_t = std::conditional_t<std::is_void_v<Dependent>, void, Dense>;
 template <std::same_as<Dense> Matrix = Dense>
 LEIBLER_NOINLINE Matrix times(const std::type_identity_t<Matrix>& a,
                               const std::type_identity_t<Matrix>& b) {
+    const SerialProducts serial(std::max(a.size(), b.size()));
     return a * b;
+}
+
+/// A full-rank fit holds about 40 matrices of that size at once.
+inline void check_full_rank(const char* function, Index dimension) {
+    Check(function).memory(40 * square(double(dimension)), "a full-rank Gaussian in ", dimension,
+                           " dimensions");
 }
 
 /// The Cholesky factor of a matrix, or of its inverse, if it is positive definite.
@@ -118,9 +125,10 @@ FixedElbo fixed_elbo(Target& target, const Matrix& points, double log_determinan
     return {finite ? value : -infinity<double>, std::move(joint.gradients)};
 }
 
-/// Climbs on fixed draws, and doubles them until fresh ones bring no gain.
+/// Climbs on fixed draws, and doubles them until fresh ones bring no gain. If the fit `is_close`,
+/// the first are fresh too.
 template <class Fitter>
-Stop climb_on_growing_draws(Run& run, Fitter& q) {
+Stop climb_on_growing_draws(Run& run, Fitter& q, bool is_close = false) {
     for (Index count = q.fewest_draws();; count *= 2) {
         q.redraw(count, run.rng);
         int shrinks = 0;
@@ -136,7 +144,7 @@ Stop climb_on_growing_draws(Run& run, Fitter& q) {
         if (stop != Stop::converged && stop != Stop::stalled) {
             return stop;
         }
-        if (count > q.fewest_draws() && gain < run.tolerance() && shrinks == 0) {
+        if ((is_close || count > q.fewest_draws()) && gain < run.tolerance() && shrinks == 0) {
             return stop;
         }
         if (count >= q.most_draws()) {

@@ -3,6 +3,7 @@
 #include <leibler/inference/detail/first_guess.hpp>
 #include <leibler/inference/detail/full_rank_fit.hpp>
 #include <leibler/inference/detail/low_rank_fit.hpp>
+#include <leibler/inference/detail/minibatch_climb.hpp>
 #include <leibler/inference/fitted_normal.hpp>
 #include <leibler/inference/posterior.hpp>
 
@@ -40,7 +41,9 @@ FirstGuess guess_for_low_rank(Run& run, const Eigen::VectorXd& point) {
 /// `finish` turns the fitted Gaussian into the result's approximation.
 template <class Fitter, class Finish>
 auto climb_and_conclude(Run& run, Fitter fitter, const Finish& finish) {
-    const Stop stop = climb_on_growing_draws(run, fitter);
+    const bool is_close = MinibatchClimb<dense_for_t<Fitter>>(run).climb(fitter);
+    const Stop stop =
+        run.is_cancelled() ? Stop::cancelled : climb_on_growing_draws(run, fitter, is_close);
     const auto draw = [&](Index count, bool balanced) {
         return fitter.paired_draws(count, balanced, run.rng);
     };
@@ -82,6 +85,9 @@ Posterior<FittedNormal<>> fit_gaussian(Run& run) {
     const Gaussian asked = run.options.family;
     const bool is_full = asked == Gaussian::automatic ? size <= FullRankLimit::first_choice
                                                       : asked == Gaussian::full_rank;
+    if (is_full) {
+        check_full_rank("fit", size);
+    }
     const Eigen::VectorXd origin = finite_point<Matrix>(run);
     const auto full_rank = [&](const FirstGuess& guess) {
         return climb_and_conclude(run, FullRankFit<Matrix>(guess.mean, guess.scales.asDiagonal()),
@@ -96,16 +102,20 @@ Posterior<FittedNormal<>> fit_gaussian(Run& run) {
                                first_factor<Matrix>(guess.scales, rank, run.rng)),
             as_fitted_normal);
     };
-    auto first = is_full ? full_rank(first_guess<Matrix>(run, origin))
-                         : low_rank(guess_for_low_rank<Matrix>(run, origin));
+    const FirstGuess start = MinibatchClimb<Matrix>(run).on_a_batch([&] {
+        return is_full ? first_guess<Matrix>(run, origin) : guess_for_low_rank<Matrix>(run, origin);
+    });
+    auto first = is_full ? full_rank(start) : low_rank(start);
     const bool can_retry =
         is_full ? size <= FullRankLimit::first_choice
                 : asked == Gaussian::automatic && size <= FullRankLimit::second_choice;
     if (first.reliable() || !can_retry || run.is_cancelled() || first.stop() == Stop::diverged) {
         return first;
     }
-    auto second = full_rank(is_full ? guess_elsewhere<Matrix>(run, origin, first.approximation())
-                                    : first_guess<Matrix>(run, first.approximation().mean()));
+    auto second = full_rank(MinibatchClimb<Matrix>(run).on_a_batch([&] {
+        return is_full ? guess_elsewhere<Matrix>(run, origin, first.approximation())
+                       : first_guess<Matrix>(run, first.approximation().mean());
+    }));
     const Estimate elbo = second.elbo();
     const bool is_better =
         second.converged() && elbo.value - 4 * elbo.standard_error > first.elbo().value + 1;

@@ -50,7 +50,9 @@ public:
     }
     const char* name() const { return rank_ > 0 ? "Low-rank Gaussian" : "Mean-field Gaussian"; }
     Index fewest_draws() const { return 32 + (3 * rank_ + 15) / 16 * 16; }
-    Index most_draws() const { return std::clamp<Index>(2'000'000 / dimension_, 256, 4096); }
+    Index most_draws() const {
+        return std::clamp<Index>(2'000'000 / dimension_, dimension_ > 20'000 ? 128 : 256, 4096);
+    }
     Index draws_to_balance() const { return 8 * rank_; }
     double elbo() const { return at_.value; }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <leibler/bounds/pareto_smoothing.hpp>
+#include <leibler/distributions/mixture.hpp>
 #include <leibler/inference/detail/first_guess.hpp>
 #include <leibler/inference/detail/full_rank_fit.hpp>
 
@@ -120,7 +121,7 @@ private:
         }
         FullRankFit<Matrix> fitter(guess.mean, guess.scales.asDiagonal());
         const Component at_mode = fitter.approximation();
-        run_.trace.clear();
+        run_.start_stage();
         const Stop stop = climb_on_growing_draws(run_, fitter);
         Part part{fitter.approximation(), is_finite(fitter.elbo()) ? fitter.elbo() : -1e300};
         const auto is_same = [&](const Part& known) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <leibler/inference/options.hpp>
-#include <leibler/model/detail/target.hpp>
+#include <leibler/model/detail/target_for.hpp>
 #include <leibler/random/variates.hpp>
 
 namespace leibler::detail {
@@ -13,6 +13,16 @@ public:
         : target(std::move(given)), rng(seed), options(asked) {
         Check("fit").element(options.draws.value >= 2, {"draws"}, options.draws.value,
                              "at least 2");
+        const Check check("fit");
+        target.use_threads(checked_threads(check, options.threads));
+        if (options.batch_size) {
+            check.element(options.batch_size->value > 0, {"batch_size"}, options.batch_size->value,
+                          "at least 1");
+            check.shape(bool(target.rows.function),
+                        "batch_size is set; expected a Model whose body is OverRows");
+        }
+        check.memory(double(options.draws.value) * double(target.layout.size()), "keeping ",
+                     options.draws.value, " draws of ", target.layout.size(), " parameters");
     }
 
     Target target;
@@ -31,12 +41,26 @@ public:
     std::optional<Stop> step(double elbo, Index draws, double gain, int most_steps) {
         const double decades_left = std::log10(1 + gain / tolerance());
         share_done_ = max(0.9 / (1 + decades_left), share_done_);
-        trace.push_back({int(trace.size()) + 1, target.evaluations, draws, elbo, share_done_});
+        trace.push_back({int(trace.size()) + 1, target.evaluations, draws, elbo, share_done_, false,
+                         target.rows.batch ? target.rows.batch->size : 0});
         cancelled_ = cancelled_ || !options.callback.report(trace.back());
         if (cancelled_) {
             return Stop::cancelled;
         }
-        return std::ssize(trace) < most_steps ? std::nullopt : std::optional(Stop::iteration_limit);
+        return double(trace.size() - stage_start_) < stage_share_ * most_steps
+                   ? std::nullopt
+                   : std::optional(Stop::iteration_limit);
+    }
+
+    /// Steps count towards their limit from here on, with a share of that limit.
+    void start_stage(double share = 1) {
+        stage_start_ = trace.size();
+        stage_share_ = share;
+    }
+
+    std::vector<Progress> take_trace() {
+        stage_start_ = 0;
+        return std::exchange(trace, {});
     }
 
     bool is_cancelled() const { return cancelled_; }
@@ -50,6 +74,8 @@ public:
     }
 
 private:
+    std::size_t stage_start_ = 0;
+    double stage_share_ = 1;
     double share_done_ = 0;
     bool cancelled_ = false;
 };

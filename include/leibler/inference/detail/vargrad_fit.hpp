@@ -144,7 +144,7 @@ private:
     }
 
     Direction direction_at(const Sample& at) {
-        Dense own = scores(run_.target.runner, q_, at.points);
+        Dense own = scores(run_.target.own_runner, q_, at.points);
         if constexpr (has_moving_support<Q> && HasPathGradient<Q>) {
             return path_direction(
                 own, path_gradients(run_.target, q_, false, run_.rng, count_).gradients);

@@ -107,12 +107,13 @@ void append_draws(Draws& draws, Target& target, const FlatDraws& batch,
     }
 }
 
-/// A mirrored pair counts as one independent draw.
+/// A mirrored pair, whose draws lie `apart`, counts as one independent draw.
 template <class Ratios>
-Estimate mean_ratio(Ratios ratios, bool paired) {
-    const std::size_t independent = paired ? ratios.size() / 2 : ratios.size();
-    for (std::size_t j = 0; paired && j < independent; ++j) {
-        ratios[j] = ratios[j] / 2 + ratios[independent + j] / 2;
+Estimate mean_ratio(Ratios ratios, std::size_t apart) {
+    const std::size_t independent = apart > 0 ? ratios.size() / 2 : ratios.size();
+    for (std::size_t j = 0; apart > 0 && j < independent; ++j) {
+        const std::size_t first = j + j / apart * apart;
+        ratios[j] = ratios[first] / 2 + ratios[first + apart] / 2;
     }
     Estimate mean = RunningMean({ratios.data(), Index(independent)}).estimate();
     mean.draws = std::ssize(ratios);
@@ -127,8 +128,18 @@ WeightedDraws weigh_draws(Run& run, const Draw& draw, Stretches<>* stretches, In
                           bool refining) {
     constexpr Index batch_size = 256;
     const Index size = run.target.layout.size();
-    const Index least = (std::max<Index>({run.options.draws.value, fewest, 1000}) + 31) / 32 * 32;
-    const Index most = std::max(least, std::min<Index>(16'384, 10'000'000 / size));
+    // Where draws are dear, the caller may ask for fewer.
+    const bool is_dear = size > 10'000 || run.target.rows.total > 100'000;
+    const Index wanted = std::max<Index>({run.options.draws.value, fewest, is_dear ? 128 : 1000});
+    // Many parameters come in small balanced batches, and are neither stretched nor bent.
+    const Index first_batch =
+        (std::min(wanted, std::max<Index>({4'000'000 / size, fewest, 32})) + 31) / 32 * 32;
+    const Index least = (wanted + first_batch - 1) / first_batch * first_batch;
+    const bool is_paired = stretches != nullptr;
+    const bool is_huge = first_batch < least && size > 3000;
+    stretches = is_huge ? nullptr : stretches;
+    const Index most =
+        is_huge ? least : std::max(least, std::min<Index>(16'384, 10'000'000 / size));
     WeightedDraws result;
     result.points.resize(size, most);
     if (stretches != nullptr) {
@@ -139,7 +150,7 @@ WeightedDraws weigh_draws(Run& run, const Draw& draw, Stretches<>* stretches, In
         const bool is_first = result.elbo.draws == 0;
         const bool is_fresh = result.count() == 0;
         while (result.count() < goal) {
-            FlatDraws batch = draw(is_fresh ? least : batch_size, is_fresh);
+            FlatDraws batch = draw(is_fresh ? first_batch : batch_size, is_fresh);
             if (stretches != nullptr) {
                 stretches->add(batch);
             }
@@ -147,16 +158,16 @@ WeightedDraws weigh_draws(Run& run, const Draw& draw, Stretches<>* stretches, In
         }
         Eigen::ArrayXd log_weights = Eigen::ArrayXd::Map(ratios.data(), result.count());
         if (is_first) {
-            result.elbo = mean_ratio(ratios, stretches != nullptr);
+            result.elbo = mean_ratio(ratios, is_paired ? std::size_t(first_batch / 2) : 0);
         } else if (stretches != nullptr && !is_fresh) {
             stretches->to_mixture(log_weights);
         }
         set_weights(result, log_weights);
-        find_moments(result, stretches != nullptr && is_first);
+        find_moments(result, is_paired && is_first);
 
         // More moments have more chances to stray.
-        const double allowed =
-            is_first ? 0.02 : 0.1 / (2.5 + std::sqrt(std::log(double(size + 2))));
+        const double allowed = is_first ? clamp(20 / double(least), 0.02, 0.06)
+                                        : 0.1 / (2.5 + std::sqrt(std::log(double(size + 2))));
         const bool hopeless =
             !result.is_weighted() && (goal >= 4 * least || result.outside == goal);
         const bool known = result.is_weighted() && result.error < allowed;

@@ -157,9 +157,11 @@ private:
     static constexpr bool is_free = std::same_as<const B, const Unconstrained>;
 };
 
-inline Index checked_size(const std::string& name, Count size, Index least) {
+inline Index checked_size(const std::string& name, Count size, Index least, int rank = 1) {
     Check("parameters")
         .shape(size.value >= least, name, " has size ", size.value, "; expected at least ", least);
+    Check("parameters")
+        .memory(std::pow(double(size.value), rank), name, ", of size ", size.value, ",");
     return size.value;
 }
 

@@ -1,30 +1,67 @@
 #pragma once
 
-#include <leibler/model/detail/flat_draws.hpp>
-#include <leibler/model/model.hpp>
+#include <leibler/model/detail/layout.hpp>
+#include <leibler/model/detail/row_sum.hpp>
 
 namespace leibler::detail {
+
+/// Processes that run one program in step, and share the work of each evaluation.
+struct Team {
+    int rank = 0;
+    int size = 1;
+    bool splits_rows = false;
+    /// Replaces the numbers by their sums over all members, who must all give the same points.
+    std::function<void(std::span<const double> points, std::vector<double>& numbers)> sum = nullptr;
+};
 
 /// Any log joint density, as a function of a column of numbers. The code that runs on one is
 /// compiled once, however many models a program has.
 struct Target {
+    /// The log joint, but for `rows`.
     LaneFunction function;
     Index dimension;
     Layout layout;  ///< of the function's outputs
     bool has_gradient;
-    PassRunner runner = {};
+    RowSum rows = {};
+    Team team = {};
+    /// A linear function that is added: `tilt_value` at `tilt_centre`, with the slopes `tilt`.
+    Eigen::VectorXd tilt = {};
+    Eigen::VectorXd tilt_centre = {};
+    double tilt_value = 0;
+    std::vector<PassRunner> runners = std::vector<PassRunner>(1);  ///< one for each thread
+    PassRunner own_runner = {};                                    ///< for the caller
     std::int64_t evaluations = 0;
+
+    void use_threads(int threads) { runners.resize(std::size_t(threads)); }
+
+    /// Whether threads belong inside an evaluation, and not around it.
+    bool divides_itself() const { return rows.function || team.sum; }
+
+    void choose_rows(const Check& check, const Batch& batch) {
+        check.shape(batch.size > 0 && batch.first >= 0 && batch.first <= rows.total - batch.size,
+                    "the batch has ", batch.size, " rows from ", batch.first,
+                    " on; expected at least one, within the ", rows.total, " rows");
+        rows.batch = batch;
+    }
 
     template <class Points>
     Evaluation values(const Points& points, bool with_outputs = false) {
-        evaluations += points.cols();
-        return runner.run(function, points, 0, with_outputs ? layout.size() : 0);
+        return evaluate<Points>(points, 0, with_outputs ? layout.size() : 0);
     }
 
     template <class Points>
     Evaluation gradients(const Points& points) {
-        evaluations += points.cols();
-        return runner.run(function, points, dimension);
+        return evaluate<Points>(points, dimension, 0);
+    }
+
+    /// The whole log joint, inside a pass of `own_runner`.
+    template <class Matrix = Eigen::MatrixXd>
+    Var on_tape(const Var* inputs) {
+        if (!divides_itself()) {
+            return function(inputs, nullptr);
+        }
+        return record_batched_call<Matrix>(inputs, dimension,
+                                           [&](const Matrix& points) { return gradients(points); });
     }
 
     /// Such as `the log joint is NaN at mu = 0, tau = 1`, with the error that it threw, if any.
@@ -37,76 +74,66 @@ struct Target {
                    ? message("the log joint is ", at.values[0], " at ", where)
                    : message("the log joint fails at ", where, " (", at.failure, ")");
     }
-};
 
-template <Space Given, DeclaredModel M>
-Target target_on(const M& model) {
-    return {model.template in_lanes<Given>(),
-            Given == Space::unconstrained ? model.dimension() : model.layout().size(),
-            model.layout(), M::has_gradient()};
-}
-
-template <class Support>
-bool is_unbounded(const Support& support) {
-    if constexpr (is_interval<Support>) {
-        const auto every_one_is = [](auto ends, double end) {
-            return std::all_of(data_of(ends), data_of(ends) + dimensions_of(ends).size(),
-                               [=](auto value) { return value == end; });
-        };
-        return every_one_is(support.low, -infinity<double>) &&
-               every_one_is(support.high, infinity<double>);
-    } else if constexpr (requires { support.bijection; }) {
-        if constexpr (decltype(support.bijection)::is_elementwise) {
-            return is_unbounded(support.support) &&
-                   !is_finite(support.bijection.forward(infinity<double>)) &&
-                   !is_finite(support.bijection.forward(-infinity<double>));
+private:
+    template <class Matrix>
+    Evaluation evaluate(const Matrix& points, Index differentiated, Index outputs) {
+        evaluations += points.cols();
+        if (!team.sum || team.splits_rows) {
+            return evaluate_here(points, differentiated, outputs);
         }
-        return false;
-    } else if constexpr (requires { support.support; }) {
-        return is_unbounded(support.support);
-    } else if constexpr (requires { std::tuple_size<Support>::value; }) {
-        return std::apply([](const auto&... part) { return (is_unbounded(part) && ...); }, support);
-    } else {
-        return std::same_as<Support, RealVectors>;
+        const Index first = points.cols() * team.rank / team.size;
+        const Index end = points.cols() * (team.rank + 1) / team.size;
+        const Evaluation own =
+            evaluate_here(Matrix(points.middleCols(first, end - first)), differentiated, outputs);
+        Evaluation whole(points.cols(), differentiated, outputs);
+        whole.for_each_array([](auto& numbers) { numbers.setZero(); });
+        whole.place(first, own);
+        take_diagnostics(whole, own);
+        sum_over_team(points, whole);
+        return whole;
     }
-}
 
-/// The log joint as a function of q's flattened draws. For a `Model`, a proposal that ranges over
-/// all real numbers draws the unconstrained vector, and any other the constrained point.
-template <class LogJoint, class Proposal, class Engine>
-Target target_for(const Check& check, LogJoint& log_joint, const Proposal& q,
-                  const Engine& engine) {
-    const auto like = example_draw(q, engine);
-    std::vector<double> flat;
-    flatten(like, flat);
-    const auto size = Index(flat.size());
-    if constexpr (DeclaredModel<LogJoint>) {
-        bool free = true;
-        if constexpr (requires { q.support(); }) {
-            free = is_unbounded(q.support());
+    template <class Matrix>
+    Evaluation evaluate_here(const Matrix& points, Index differentiated, Index outputs) {
+        Evaluation whole = over_points(points, differentiated, outputs, int(runners.size()),
+                                       [&](const Matrix& some, int worker) {
+                                           return runners[std::size_t(worker)].run(
+                                               function, some, differentiated, outputs);
+                                       });
+        if (!rows.function) {
+            return whole;
         }
-        Target target = free ? target_on<Space::unconstrained>(log_joint)
-                             : target_on<Space::constrained>(log_joint);
-        check.same_size("a draw of the proposal", size,
-                        free ? "the model's unconstrained vector" : "the model's constrained point",
-                        target.dimension);
-        return target;
-    } else {
-        static_assert(std::is_invocable_r_v<double, LogJoint&, decltype(like)>,
-                      "the log joint must take one draw of the proposal and return a number");
-        const auto function = [&log_joint, like, size](const Var* inputs,
-                                                       std::vector<Var>* outputs) {
-            if (outputs != nullptr) {
-                outputs->assign(inputs, inputs + size);
+        Evaluation likelihood = rows.at(points, differentiated, runners);
+        if (team.splits_rows) {
+            sum_over_team(points, likelihood);
+        }
+        for (Index j = 0; j < points.cols(); ++j) {
+            double& value = likelihood.values[j];
+            value = whole.values[j] == -infinity<double> ? 0 : value * rows.scale();
+            likelihood.gradients.col(j) *= rows.scale();
+            if (tilt.size() > 0) {
+                value += tilt_value + tilt.dot(points.col(j) - tilt_centre);
+                likelihood.gradients.col(j) += tilt.head(differentiated);
             }
-            return record_plain_call(inputs, size, [&](const Eigen::VectorXd& point, auto&) {
-                const double* from = point.data();
-                const auto draw = unflattened<void>(like, from);
-                return double(log_joint(draw));
-            });
-        };
-        return {function, size, Layout({{"z", Number<decltype(like)> ? 0 : 1, size}}), false};
+        }
+        RowSum::add(whole, likelihood);
+        return whole;
     }
-}
+
+    template <class Matrix>
+    void sum_over_team(const Matrix& points, Evaluation& part) const {
+        std::vector<double> numbers{double(part.reruns)};
+        part.for_each_array([&](const auto& array) {
+            numbers.insert(numbers.end(), array.data(), array.data() + array.size());
+        });
+        team.sum({points.data(), std::size_t(points.size())}, numbers);
+        const double* next = numbers.data();
+        part.reruns = std::int64_t(*next++);
+        part.for_each_array([&](auto& array) {
+            std::copy_n(std::exchange(next, next + array.size()), array.size(), array.data());
+        });
+    }
+};
 
 }  // namespace leibler::detail

@@ -1,0 +1,18 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(NOT MPI_FOUND OR NOT MPIEXEC_EXECUTABLE)
+  add_test(NAME mpi COMMAND ${CMAKE_COMMAND} -E echo "Skipped: MPI is not installed")
+  set_tests_properties(mpi PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: ")
+  return()
+endif()
+
+add_executable(mpi_tests ranks.cpp)
+target_include_directories(mpi_tests PRIVATE ..)
+target_link_libraries(mpi_tests PRIVATE leibler_own MPI::MPI_CXX)
+target_compile_options(mpi_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>)
+
+foreach(ranks 1 2 3)
+  add_test(NAME mpi.${ranks} COMMAND ${PROJECT_SOURCE_DIR}/cmake/on_ranks.sh ${MPIEXEC_EXECUTABLE} ${ranks} $<TARGET_FILE:mpi_tests>)
+endforeach()
+add_test(NAME mpi.example COMMAND ${PROJECT_SOURCE_DIR}/cmake/on_ranks.sh ${MPIEXEC_EXECUTABLE} 2 $<TARGET_FILE:mpi_tests> example)
+set_tests_properties(mpi.1 mpi.2 mpi.3 mpi.example PROPERTIES TIMEOUT 120 RESOURCE_LOCK ranks)
