@@ -67,5 +67,5 @@ TEST_CASE("Linear response gives a Gaussian's covariance back", "[fit]") {
     }
     CHECK(lb::linear_response_covariance(model, posterior, rng, {"u[1]"})(0) == near(1e4, 1e-5));
     CHECK_ERROR(invalid_argument, lb::linear_response_covariance(model, lb::fit(model, rng), rng),
-                "not mean-field");
+                "full rank");
 }

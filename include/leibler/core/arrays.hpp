@@ -53,6 +53,22 @@ struct View {
     const S& operator[](Index i) const { return data[i * step]; }
 };
 
+template <class X>
+inline constexpr bool is_product = false;
+template <class A, class B, int Option>
+inline constexpr bool is_product<Eigen::Product<A, B, Option>> = true;
+
+/// Eigen cannot write the product of a strided matrix straight into an array, nor read it by
+/// element.
+template <EigenDense X>
+decltype(auto) multiplied_out(const X& x) {
+    if constexpr (is_product<X> && std::is_arithmetic_v<scalar_t<X>>) {
+        return x.eval();
+    } else {
+        return x.derived();
+    }
+}
+
 /// `x` as an Eigen object whose elements lie at equal steps in column-major order: itself or a map
 /// where that is so already, and otherwise an evaluated copy. A number is returned as it is.
 template <NumberOrArray X>
@@ -67,7 +83,7 @@ decltype(auto) evaluated(const X& x) {
                           (!X::IsRowMajor && std::is_base_of_v<Eigen::PlainObjectBase<X>, X>))) {
         return x;
     } else {
-        return array_like_t<scalar_t<X>, X>(x);
+        return array_like_t<scalar_t<X>, X>(multiplied_out(x));
     }
 }
 
@@ -101,7 +117,7 @@ Plain owned(X&& x) {
     } else if constexpr (NumberRange<Given>) {
         return Plain(evaluated(x).template cast<S>());
     } else {
-        return Plain(x.derived().template cast<S>());
+        return Plain(multiplied_out(x).template cast<S>());
     }
 }
 

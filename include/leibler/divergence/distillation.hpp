@@ -31,16 +31,6 @@ using distillation_scalar_t =
                            !std::integral<typename A::Scalar> && !std::integral<typename B::Scalar>,
                        float, double>;
 
-/// Eigen would multiply out a product anew for each element that is read.
-template <EigenDense X>
-decltype(auto) readable(const X& x) {
-    if constexpr (InMemory<X>) {
-        return x;
-    } else {
-        return typename X::PlainObject(x);
-    }
-}
-
 /// The logits of one token in the classes that count. They are copied to `scratch` unless they lie
 /// side by side.
 template <class S, class Logits>
@@ -109,8 +99,8 @@ auto distillation_loss(
     }
     const bool in_place = gradient.has_contiguous_rows() && std::ssize(classes) == shape.cols;
 
-    const auto& teachers = readable(teacher);
-    const auto& students = readable(student);
+    const auto& teachers = multiplied_out(teacher);
+    const auto& students = multiplied_out(student);
     const auto of_token = [&](Index token, std::array<std::vector<S>, 2>& scratch) {
         const bool counts = options.token_mask.includes(token);
         double divergence = 0;

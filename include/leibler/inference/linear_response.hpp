@@ -110,9 +110,9 @@ private:
 
 }  // namespace detail
 
-/// The posterior covariance that a mean-field fit understates, on the constrained scale. It covers
-/// the named parameters or elements in that order, or else all. For a few, its cost is linear in
-/// the dimension.
+/// The posterior covariance that a mean-field or low-rank fit understates, on the constrained
+/// scale. It covers the named parameters or elements in that order, or else all. For a few, its
+/// cost is linear in the dimension.
 template <detail::DeclaredModel M, RandomEngine Engine>
 Eigen::MatrixXd linear_response_covariance(const M& model,
                                            const Posterior<FittedNormal<>>& mean_field,
@@ -123,8 +123,8 @@ Eigen::MatrixXd linear_response_covariance(const M& model,
     constexpr const char* function = "linear_response_covariance";
     const FittedNormal<>& q = mean_field.approximation();
     Check(function).shape(
-        q.family() == Gaussian::mean_field,
-        "the fit is not mean-field; expected one with .family = Gaussian::mean_field");
+        q.family() != Gaussian::full_rank,
+        "the fit has full rank, and needs no correction; expected a mean-field or low-rank one");
     Check(function).same_size("the fit", q.dimension(), "the model", model.dimension());
     std::vector<Index> elements;
     for (std::size_t k = 0; k < std::max<std::size_t>(1, names.size()); ++k) {
@@ -137,9 +137,11 @@ Eigen::MatrixXd linear_response_covariance(const M& model,
     Check(function).memory(
         double(elements.size()) * double(std::ssize(elements) + 4 * q.dimension()),
         "the covariance of ", elements.size(), " elements");
+    const Eigen::VectorXd diagonal =
+        q.visit([](const auto& form) { return form.factored().diagonal(); });
     Rng rng(random_word(engine));
     return LinearResponse<dense_for_t<M>>(model.template target<Space::unconstrained>(), q.mean(),
-                                          q.variance().cwiseSqrt(), rng)
+                                          diagonal.cwiseSqrt(), rng)
         .covariance(elements);
 }
 

@@ -21,14 +21,41 @@ inline Index rank_for(Gaussian family, Index dimension) {
     return family == Gaussian::low_rank ? std::min<Index>(10, dimension) : 0;
 }
 
+/// The joint mode of a hierarchical model lies far from its mass, and more so as it grows. So this
+/// climbs the ELBO of a diagonal Gaussian from a plain start. It also starts from the mode, if that
+/// is cheap or the first climb fails.
+template <class Matrix>
+FirstGuess guess_for_many(Run& run, const Eigen::VectorXd& point) {
+    const Matrix noise = balanced_normals<Matrix>(point.size(), 32, 0, run.rng);
+    Stop stop = Stop::stalled;
+    const auto climbed = [&](const FirstGuess& start) -> FirstGuess {
+        LowRankFit<Matrix> diagonal(start.mean, start.scales, Matrix(point.size(), 0));
+        diagonal.redraw(noise.cols(), run.rng);
+        run.start_stage(0.1);
+        stop = is_finite(diagonal.evaluate(run.target)) ? diagonal.climb(run) : Stop::diverged;
+        run.start_stage();
+        return stop == Stop::diverged
+                   ? start
+                   : FirstGuess{diagonal.mean(), diagonal.scales(), diagonal.elbo()};
+    };
+    FirstGuess plain = with_scales(run, noise, point, Eigen::VectorXd::Ones(point.size()));
+    plain.mean += plain.scales.cwiseProduct(noise.col(0));  // the origin is often a saddle
+    plain = climbed(plain);
+    if (stop == Stop::cancelled || (stop == Stop::converged && point.size() > 10'000)) {
+        return plain;
+    }
+    const FirstGuess from_mode = climbed(first_guess<Matrix>(run, point));
+    return from_mode.elbo > plain.elbo ? from_mode : plain;
+}
+
 /// L-BFGS may take a very long ridge for the top, so full-rank steps find the mean if they are
 /// cheap.
 template <class Matrix>
 FirstGuess guess_for_low_rank(Run& run, const Eigen::VectorXd& point) {
-    const FirstGuess guess = first_guess<Matrix>(run, point);
     if (point.size() > FullRankLimit::as_an_aid) {
-        return guess;
+        return guess_for_many<Matrix>(run, point);
     }
+    const FirstGuess guess = first_guess<Matrix>(run, point);
     FullRankFit<Matrix> full(guess.mean, guess.scales.asDiagonal());
     full.redraw(full.fewest_draws(), run.rng);
     if (!is_finite(full.evaluate(run.target)) || full.climb(run) != Stop::converged) {

@@ -40,6 +40,7 @@ public:
     }
 
     Eigen::VectorXd mean() const { return at_.point.head(dimension_); }
+    Eigen::VectorXd scales() const { return parts(at_.point).scales; }
     Eigen::VectorXd covariance_times(const Eigen::VectorXd& v) const {
         const Parts q = parts(at_.point);
         Eigen::VectorXd product = v.cwiseProduct(q.scales.cwiseAbs2());
@@ -87,8 +88,16 @@ public:
     }
 
     Stop climb(Run& run) {
-        Lbfgs<> search([&](Eigen::VectorXd x) { return objective(run.target, std::move(x)); },
-                       [this](const Eigen::VectorXd& v) { return natural(v); }, at_);
+        // A large gain elsewhere could hide the collapse of one scale, so no step changes one by
+        // much.
+        const auto within_reach = [&](Eigen::VectorXd x) {
+            const bool is_near =
+                (x - at_.point).segment(dimension_, dimension_).cwiseAbs().maxCoeff() < 4;
+            return is_near ? objective(run.target, std::move(x))
+                           : Ascent{std::move(x), -infinity<double>, {}};
+        };
+        Lbfgs<> search(
+            within_reach, [this](const Eigen::VectorXd& v) { return natural(v); }, at_);
         for (;;) {
             const bool moved = search.step(run.tolerance() / 1000);
             const Parts q = parts(search.at().point);
@@ -152,7 +161,8 @@ private:
             Matrix gram = times<Matrix>(w.transpose(), w);
             gram.diagonal().array() += 1;
             const auto inverse = try_factor(precision(gram));
-            if (!inverse) {
+            if (!inverse || gram.trace() > 1e14) {  // the identity would be lost to rounding
+
                 return {std::move(x), -infinity<double>, {}};
             }
             log_determinant -= inverse->half_log_determinant();
@@ -183,6 +193,10 @@ private:
             result.col(k) += columns.col(k).cwiseProduct(q.scales.cwiseAbs2());
         }
         result.col(1) = columns.col(1) / 2;
+        // Where a deviation is still too wide, the curvature is higher by that much.
+        for (Index i = 0; i < dimension_; ++i) {
+            result.row(i) /= max(1.0, 1 - at_.gradient[dimension_ + i]);
+        }
         return Eigen::VectorXd::Map(result.data(), result.size());
     }
 

@@ -133,11 +133,15 @@ WeightedDraws weigh_draws(Run& run, const Draw& draw, Stretches<>* stretches, In
     const Index wanted = std::max<Index>({run.options.draws.value, fewest, is_dear ? 128 : 1000});
     // Many parameters come in small balanced batches, and are neither stretched nor bent.
     const Index first_batch =
-        (std::min(wanted, std::max<Index>({4'000'000 / size, fewest, 32})) + 31) / 32 * 32;
+        (std::min(wanted, std::max<Index>(4'000'000 / size, fewest > 80 ? fewest : 64)) + 31) / 32 *
+        32;
     const Index least = (wanted + first_batch - 1) / first_batch * first_batch;
     const bool is_paired = stretches != nullptr;
     const bool is_huge = first_batch < least && size > 3000;
-    stretches = is_huge ? nullptr : stretches;
+    if (is_huge) {
+        stretches = nullptr;
+        run.target.free_tapes();
+    }
     const Index most =
         is_huge ? least : std::max(least, std::min<Index>(16'384, 10'000'000 / size));
     WeightedDraws result;

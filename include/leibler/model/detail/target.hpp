@@ -34,6 +34,8 @@ struct Target {
 
     void use_threads(int threads) { runners.resize(std::size_t(threads)); }
 
+    void free_tapes() { runners = std::vector<PassRunner>(runners.size()); }
+
     /// Whether threads belong inside an evaluation, and not around it.
     bool divides_itself() const { return rows.function || team.sum; }
 
