@@ -1,6 +1,6 @@
 """Times a logistic regression of 1,000,000 x 25 beside NumPyro's SVI and CmdStan's Pathfinder.
 
-Usage: compare_scale.py OURS STAN_PREFIX BUILD. No side's time includes reading the data or compiling.
+Usage: compare_scale.py OURS STAN_PREFIX BUILD. No time includes reading data or compiling.
 """
 
 import json

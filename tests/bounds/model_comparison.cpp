@@ -52,6 +52,8 @@ TEST_CASE("The exact ELBO of a univariate proposal", "[bounds]") {
           near(measured_evidence - from_posterior(1, 0.9, 1), 1e-11));
     CHECK(lb::exact_elbo(q, measured_model()) ==
           near(measured_evidence - from_posterior(1, 0.9, 1), 1e-11));
+    CHECK(lb::exact_elbo(lb::Normal{0.0F, 1.0F}, [](float z) { return -z * z / 2; }) ==
+          near(std::log(2 * pi) / 2, 1e-6));
     CHECK(lb::exact_elbo(lb::Cauchy{0.0, 1.0}, measured) == -inf);
     const lb::Joint counted{lb::Gamma{3.0, 2.0},
                             [](double rate) { return lb::Poisson{rate}.log_density(1); }};
@@ -89,7 +91,7 @@ TEST_CASE("Lower and upper bounds bracket the evidence", "[bounds][property]") {
         const lb::Normal q{inputs.uniform(0.5, 1), inputs.uniform(1, 1.4)};
         const lb::MonteCarloOptions options{.draws = 4000, .sampling = sampling};
         CAPTURE(q.loc(), q.scale(), sampling);
-        for (const double order : {-2.0, 0.5, 1 - 1e-13, 1.0}) {
+        for (const double order : {-2.0, 0.5, 1 - 1e-15, 1.0}) {
             const lb::Estimate bound = lb::renyi_bound(q, measured, order, rng, options);
             CHECK(bound.value ==
                   within_error(bound, measured_evidence - from_posterior(q.loc(), q.scale(),

@@ -13,10 +13,7 @@ void check_designs(const char* what, double expected,
         const lb::Estimate e = estimate({.draws = 2047, .sampling = sampling});
         CAPTURE(what, sampling, plain, e);
         CHECK(e.draws == 2047);
-        CHECK(e.value ==
-              near(expected, 0,
-                   4 * e.standard_error +
-                       (sampling == lb::Sampling::antithetic ? plain.standard_error / 10 : 0)));
+        CHECK(e.value == near(expected, 0, 4 * e.standard_error));
         CHECK(e.standard_error < 0.7 * plain.standard_error);
     }
 }

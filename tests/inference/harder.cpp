@@ -43,9 +43,11 @@ TEST_CASE("A mixture finds each mode and its weight", "[fit][long]") {
 }
 
 TEST_CASE("A mixture for one mode is one Gaussian", "[fit]") {
-    const auto model = vector_model(2, [](const auto& u) { return -u.squaredNorm() / 2; });
+    const auto model = vector_model(2, [](const auto& u) {
+        return -u[0] * u[0] / 2 - 5e5 * pow(u[1] - u[0], 2) + std::log(1e3);
+    });
     lb::Rng rng(36);
-    const auto posterior = lb::fit_mixture(model, rng, {.searches = 4});
+    const auto posterior = lb::fit_mixture(model, rng, {.searches = 8});
     CHECK(posterior.approximation().components().size() == 1);
     CHECK(posterior.elbo().value == near(std::log(2 * pi), 1e-3));
     CHECK(lb::fit_mixture(model, rng, {.callback = [](const lb::Progress&) { return false; }})

@@ -92,7 +92,9 @@ double exact_elbo(const Proposal& q, LogJoint&& log_joint) {
     const Check check("exact_elbo");
     Target target = target_for(check, log_joint, q, Rng(1));
     if constexpr (ContinuousUnivariate<Proposal> || DiscreteUnivariate<Proposal>) {
-        const auto density = density_of(q);
+        auto density = density_of(q);
+        density.facts.epsilon =
+            std::max<double>(density.facts.epsilon, limits<draw_t<Proposal, Rng>>::epsilon());
         if constexpr (requires { requires UnivariateFamily<decltype(log_joint.prior)>; }) {
             // However little mass lies outside the prior, which quadrature might not see.
             const auto prior = density_of(log_joint.prior);

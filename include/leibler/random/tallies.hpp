@@ -30,7 +30,8 @@ public:
 
     /// The pairwise update of Chan, Golub and LeVeque (1979).
     void merge(const RunningMean& other) {
-        if (other.count_ == 0) {
+        if (count_ == 0 || other.count_ == 0) {
+            *this = count_ == 0 ? other : *this;
             return;
         }
         const double share = double(other.count_) / double(count_ + other.count_);
@@ -105,7 +106,9 @@ public:
             return result;
         }
         if (sampling_ == Sampling::antithetic) {
-            result.standard_error = pairs_.estimate().standard_error;
+            const double of_unpaired =
+                result.standard_error * std::sqrt(double(result.draws % 2) / double(result.draws));
+            result.standard_error = std::hypot(pairs_.estimate().standard_error, of_unpaired);
         } else if (sampling_ == Sampling::quasi_random) {
             double spread = 0;
             for (std::size_t r = 0; r < sums_.size(); ++r) {

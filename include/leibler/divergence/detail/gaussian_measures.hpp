@@ -9,6 +9,9 @@ namespace leibler::detail {
 
 template <class T>
 double normal_renyi(const NormalLaw<T>& p, const NormalLaw<T>& q, double order) {
+    if (order == 0) {
+        return 0;
+    }
     // The variances, in units of the larger.
     const bool p_is_wider = quotient(p.scale, q.scale).log > 0;
     const Quotient<T> narrow = p_is_wider ? quotient(q.scale, p.scale) : quotient(p.scale, q.scale);

@@ -52,11 +52,9 @@ private:
     Nodes log_r(const Nodes& log_p, const Nodes& log_q) const {
         const Nodes value = order_ * log_p + (1 - order_) * log_q;
         const Nodes noise = rounding(log_p, log_q);
-        const Nodes known = (noise < 1 || noise < value.abs()).select(value, -infinity<double>);
-        return is_discrete() ? Nodes((log_p > -infinity<double> && value == infinity<double> &&
-                                      log_p > -1e100)
-                                         .select(value, known))
-                             : known;
+        const auto is_hole =
+            value == infinity<double> && log_p > (is_discrete() ? -1e100 : infinity<double>);
+        return (noise < 1 || noise < value.abs() || is_hole).select(value, -infinity<double>);
     }
 
     double log_r(double x) const {

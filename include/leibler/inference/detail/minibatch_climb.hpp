@@ -10,25 +10,24 @@ namespace leibler::detail {
 template <class Matrix = Dense>
 class MinibatchClimb {
 public:
-    explicit MinibatchClimb(Run& run)
-        : run_(run),
-          target_(run.target),
-          batches_(std::max<Index>(1, target_.rows.total), run.rng) {
+    explicit MinibatchClimb(Run& run) : run_(run), target_(run.target) {
         const Index rows = target_.rows.batch ? 0 : target_.rows.total;
         const Index usual = std::max<Index>(2048, 64 * target_.dimension);
         size_ = run.options.batch_size ? run.options.batch_size->value
                 : rows >= 16 * usual   ? usual
                                        : rows;
-        is_used_ = size_ < rows;
+        if (size_ < rows) {
+            batches_.emplace(rows, run.rng);
+        }
     }
 
     /// Runs `work` on one batch, if batches are used. Too few rows would show no mode.
     template <class Work>
     auto on_a_batch(const Work& work) {
-        if (!is_used_) {
+        if (!batches_) {
             return work();
         }
-        target_.rows.batch = batches_.next(std::max<Index>(size_, 64 * target_.dimension));
+        target_.rows.batch = batches_->next(std::max<Index>(size_, 64 * target_.dimension));
         auto result = work();
         target_.rows.batch.reset();
         return result;
@@ -38,7 +37,7 @@ public:
     /// one then gained next to nothing.
     template <class Fitter>
     bool climb(Fitter& q) {
-        if (!is_used_) {
+        if (!batches_) {
             return false;
         }
         Matrix centre = q.mean();
@@ -74,7 +73,7 @@ private:
     /// Returns the gain in the ELBO, or NaN if the climb failed.
     template <class Fitter>
     double climb_on_batch(Fitter& q, const Matrix& centre, const FixedElbo& anchor) {
-        target_.rows.batch = batches_.next(size_);
+        target_.rows.batch = batches_->next(size_);
         const FixedElbo seen = fixed_elbo(target_, centre, 0);
         target_.tilt = anchor.gradients - seen.gradients;
         target_.tilt_centre = centre;
@@ -91,9 +90,8 @@ private:
 
     Run& run_;
     Target& target_;
-    Minibatches batches_;
+    std::optional<Minibatches> batches_;
     Index size_;
-    bool is_used_;
 };
 
 }  // namespace leibler::detail

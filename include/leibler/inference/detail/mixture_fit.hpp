@@ -39,10 +39,10 @@ public:
                 continue;
             }
             const Eigen::VectorXd top = search_for_mode(run_, start, near.scales);
-            const auto is_near = [&](const FirstGuess& known) {
-                return squared_steps(known, top) < 1;
+            const auto is_joined = [&](const FirstGuess& known) {
+                return !has_valley(known.mean, top);
             };
-            if (std::none_of(modes.begin(), modes.end(), is_near)) {
+            if (std::none_of(modes.begin(), modes.end(), is_joined)) {
                 const FirstGuess mode = with_scales(run_, noise, top, near.scales);
                 if (is_finite(mode.elbo) && !has_run_away(mode.mean, mode.scales)) {
                     modes.push_back(mode);
@@ -98,8 +98,16 @@ private:
         double log_weight;
     };
 
-    static double squared_steps(const FirstGuess& from, const Eigen::VectorXd& to) {
-        return (to - from.mean).cwiseQuotient(from.scales).squaredNorm();
+    /// Whether the log joint dips between two points, which then belong to different modes.
+    bool has_valley(const Eigen::VectorXd& from, const Eigen::VectorXd& to) {
+        Matrix line(from.size(), 16);
+        for (Index j = 0; j < line.cols(); ++j) {
+            line.col(j) = from + (to - from) * (double(j) / 15);
+        }
+        const Eigen::ArrayXd heights = run_.target.values(line).values;
+        const double floor = min(heights[0], heights[15]) - 1e-3;
+        return !std::all_of(heights.begin(), heights.end(),
+                            [=](double height) { return height > floor; });
     }
 
     template <class LogWeight>
