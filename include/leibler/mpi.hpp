@@ -30,7 +30,7 @@ auto in_lockstep(MPI_Comm comm, Split split, LogJoint& model, Engine& engine, co
     Lockstep ranks(comm);
     Engine rng = engine;
     ranks.copy_from_first(rng);
-    const std::vector<std::uint64_t> rows = ranks.gather(std::uint64_t(own_rows));
+    const std::vector<std::int64_t> rows = ranks.gather(own_rows);
     const Adapted<LogJoint> shared{
         model, [&](Target& target) {
             target.team = {ranks.rank(), ranks.size(), split == Split::rows,

@@ -32,7 +32,7 @@ const auto seven_heads = lb::Model{lb::parameters(lb::unit("p")), [](const auto&
 
 }  // namespace
 
-TEST_CASE("Gradients of the ELBO are unbiased for Gaussians", "[bounds]") {
+TEST_CASE("Gradients of the ELBO are unbiased for Gaussians", "[bounds][long]") {
     const VectorModel one =
         vector_model(1, [](const auto& z) { return -z[0] * z[0] / 2 - pow(3 - z[0], 2) / 2; });
     const lb::Normal exact{1.5, std::sqrt(0.5)};

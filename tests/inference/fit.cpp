@@ -83,7 +83,7 @@ TEST_CASE("Gaussian posteriors of any conditioning are found", "[inference]") {
     }
 }
 
-TEST_CASE("A regression on raw powers of a year matches its exact posterior", "[inference]") {
+TEST_CASE("A regression on raw powers of a year matches its exact posterior", "[inference][long]") {
     constexpr Index rows = 60;
     const Eigen::ArrayXd year = Eigen::ArrayXd::LinSpaced(rows, 1960, 2019);
     Eigen::MatrixXd x(rows, 3);
@@ -180,7 +180,7 @@ TEST_CASE("A poor fit is tried again from elsewhere", "[inference]") {
     }
 }
 
-TEST_CASE("An improper posterior returns, and says so", "[inference]") {
+TEST_CASE("An improper posterior returns, and says so", "[inference][long]") {
     const std::array improper{
         vector_model(1, [](const auto& u) { return 0 * u[0]; }),
         vector_model(1, [](const auto& u) { return u[0]; }),

@@ -43,9 +43,9 @@ public:
     }
 
     /// One word from each rank.
-    std::vector<std::uint64_t> gather(std::uint64_t own) const {
-        std::vector<std::uint64_t> all(static_cast<std::size_t>(size_));
-        checked(MPI_Allgather(&own, 1, MPI_UINT64_T, all.data(), 1, MPI_UINT64_T, comm_));
+    std::vector<std::int64_t> gather(std::int64_t own) const {
+        std::vector<std::int64_t> all(static_cast<std::size_t>(size_));
+        checked(MPI_Allgather(&own, 1, MPI_INT64_T, all.data(), 1, MPI_INT64_T, comm_));
         return all;
     }
 
