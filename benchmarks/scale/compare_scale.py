@@ -77,7 +77,13 @@ def main() -> None:
     truth = numbers[: 2 * PREDICTORS].reshape(2, -1)
     y, *columns = numbers[2 * PREDICTORS :].reshape(-1, ROWS)
     x = np.transpose(columns)
-    for batch, steps in ((10_000, 10_000), (10_000, 60_000), (100_000, 8000)):
+    for batch, steps in (
+        (10_000, 10_000),
+        (10_000, 20_000),
+        (10_000, 30_000),
+        (50_000, 3000),
+        (50_000, 5000),
+    ):
         by_numpyro(x, y, truth, batch, steps)
     fields = {"N": ROWS, "K": PREDICTORS, "X": x.round(7).tolist(), "y": y.astype(int).tolist()}
     (build / "rows.json").write_text(json.dumps(fields))

@@ -29,6 +29,7 @@ TEMPLATE_TEST_CASE("Zeros, masks and unnormalised weights", "[discrete][pitfalls
     const TestType lowest = std::numeric_limits<TestType>::lowest();
     CHECK(lb::kl_divergence(lb::logits(V{0, 0, 0, 0}), lb::logits(V{0, lowest, lowest, lowest})) ==
           near(-0.75 * lowest, accuracy<TestType>));
+    CHECK(lb::kl_divergence(lb::logits(V{-lowest, -lowest}), lb::logits(V{lowest, lowest})) == 0);
     CHECK(lb::kl_divergence(lb::logits(V{0, lowest}), lb::logits(V{0, 0})) ==
           near(std::log(2.0), accuracy<TestType>));
 }

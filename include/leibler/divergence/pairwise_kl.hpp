@@ -54,12 +54,13 @@ public:
     }
 
     bool meets(Index i, const ClassSets& other, Index j) const {
-        std::uint64_t shared = 0;
         for (Index word = 0; word < words_; ++word) {
-            shared |=
-                bits_[std::size_t(i * words_ + word)] & other.bits_[std::size_t(j * words_ + word)];
+            if ((bits_[std::size_t(i * words_ + word)] &
+                 other.bits_[std::size_t(j * words_ + word)]) != 0) {
+                return true;
+            }
         }
-        return shared != 0;
+        return false;
     }
 
 private:

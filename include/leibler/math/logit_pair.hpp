@@ -80,7 +80,8 @@ struct LogitFrame {
     /// Whether nothing is masked or underflows, among logits that are no lower than these.
     template <Packed T>
     bool is_ordinary_above(T a, T b) const {
-        return all(min(a - p_top, b - q_top) * sharpness >
+        return abs(q_top - p_top) < largest_ordinary<S> &&
+               all(min(a - p_top, b - q_top) * sharpness >
                    abs(shift) - lift - ExpReduction<T>::most_ordinary);
     }
 
