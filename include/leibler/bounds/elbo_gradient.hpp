@@ -9,8 +9,7 @@ enum class Estimator : unsigned char {
     /// The first of the next three that is unbiased for the proposal and the model.
     automatic,
     /// Through the draws only. It has no variance when q is the posterior. With several particles
-    /// it
-    /// is the doubly reparameterised gradient (Tucker and others, 2019).
+    /// it is the doubly reparameterised gradient (Tucker and others, 2019).
     sticking_the_landing,
     /// Through the draws and q's own density.
     reparameterised,

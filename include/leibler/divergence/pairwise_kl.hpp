@@ -9,7 +9,7 @@
 namespace leibler {
 namespace detail {
 
-/// Normalises vector j. A probability that underflows becomes NaN, which sends its pairs the direct
+/// Normalises a vector. A probability that underflows becomes NaN, which sends its pairs the direct
 /// way.
 template <bool IsLogits, class Source>
 void write_probabilities(const Check& check, const NamedVector<Source>& vector, double pseudocount,

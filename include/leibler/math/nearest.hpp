@@ -71,15 +71,11 @@ private:
         }
         const Index middle = (first + last) / 2;
         const auto median = columns_.begin() + middle * leaf_size;
-        select_nth(begin, median, end);
+        std::nth_element(begin, median, end,
+                         [](const auto& a, const auto& b) { return a.first < b.first; });
         splits_[std::size_t(middle)] = {axis, median->first};
         build(points, first, middle, axis);
         build(points, middle, last, axis);
-    }
-
-    static void select_nth(auto begin, auto nth, auto end) {
-        std::nth_element(begin, nth, end,
-                         [](const auto& a, const auto& b) { return a.first < b.first; });
     }
 
     /// Judged by the mean deviation of a few of the points.

@@ -79,8 +79,8 @@ LEIBLER_NOINLINE inline double mean_under(
     const double allowed = 1e6 * p.facts.epsilon;
     if (result.value < infinity<double> &&
         !(abs(result.mass - 1) < allowed && result.error <= allowed * (1 + abs(result.value)))) {
-        fail<std::runtime_error>(what, ": integration reached only ", result.value,
-                                 " with an error of ", result.error);
+        Check(what).fail_at_run_time("integration reached only ", result.value,
+                                     " with an error of ", result.error);
     }
     return result.value / result.mass;
 }

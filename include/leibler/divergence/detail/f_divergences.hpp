@@ -126,7 +126,7 @@ private:
         const auto exponent = [&](Index at) {
             const Masses<T> m = pair.template at<Logs::both>(at);
             return select(m.log_p > -infinity<T>,
-                          (m.log_p - log_total) * S(1 / std::abs(order - 1)) + sign * m.log_ratio,
+                          (m.log_p - log_total) * (1 / steepness) + sign * m.log_ratio,
                           T(-infinity<T>));
         };
         T highest = -infinity<T>;

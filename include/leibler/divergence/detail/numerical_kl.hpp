@@ -51,9 +51,9 @@ LEIBLER_NOINLINE inline void drop_or_reject_nan(const Check& check, const char* 
 }
 
 [[noreturn]] inline void fail_to_converge(const Expectation& best) {
-    fail<std::runtime_error>("kl_divergence: integration reached only ", best.value,
-                             " with an error of ", best.error, " and a mass of ", best.mass,
-                             "; use estimate_kl for this pair");
+    Check("kl_divergence")
+        .fail_at_run_time("integration reached only ", best.value, " with an error of ", best.error,
+                          " and a mass of ", best.mass, "; use estimate_kl for this pair");
 }
 
 inline KlMethod numerical_method(const Density& p) {

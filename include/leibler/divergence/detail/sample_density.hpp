@@ -93,10 +93,7 @@ private:
                   const std::vector<double>& repeats)
         : mean_(mean), query_(mean), factor_(std::move(factor)), tree_(whitened) {
         const Index count = whitened.cols();
-        const auto digamma_at = [](double n) {
-            return std::log(n - 0.5) + 1 / (24 * square(n - 0.5));
-        };
-        digamma_of_count_ = {digamma_at(double(count)), digamma_at(double(count + 1))};
+        digamma_of_count_ = {digamma(double(count)), digamma(double(count + 1))};
         const double usual = std::accumulate(repeats.begin(), repeats.end(), 0.0) / double(count);
         for (Index first = 0; first < count; first += Tree::leaf_size) {
             const Index size = std::min(Tree::leaf_size, count - first);

@@ -11,9 +11,9 @@ class Run {
 public:
     Run(Target given, std::uint64_t seed, const FitOptions& asked)
         : target(std::move(given)), rng(seed), options(asked) {
-        Check("fit").element(options.draws.value >= 2, {"draws"}, options.draws.value,
-                             "at least 2");
         const Check check("fit");
+        check.element(options.draws.value >= 2, {"draws"}, options.draws.value, "at least 2");
+
         target.use_threads(checked_threads(check, options.threads));
         if (options.batch_size) {
             check.element(options.batch_size->value > 0, {"batch_size"}, options.batch_size->value,
